@@ -1,0 +1,30 @@
+"""Keywords match whole words in spaced scripts, and anywhere in Chinese or Japanese."""
+
+import re
+from functools import lru_cache
+
+from .folding import fold
+
+_WORD_CHARACTER = "[0-9a-z\u00df-\u052f]"
+
+
+def find(keywords: tuple[str, ...], text: str) -> str | None:
+    """Return the first keyword that the text holds."""
+    match = _compile(keywords).search(fold(text))
+    return match[0] if match else None
+
+
+def reach(keywords: tuple[str, ...]) -> int:
+    """How many folded characters one match can span."""
+    return max(len(fold(keyword)) for keyword in keywords)
+
+
+@lru_cache(maxsize=512)
+def _compile(keywords: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile("|".join(_bounded(fold(keyword).strip()) for keyword in keywords))
+
+
+def _bounded(keyword: str) -> str:
+    before = f"(?<!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[0]) else ""
+    after = f"(?!{_WORD_CHARACTER})" if re.match(_WORD_CHARACTER, keyword[-1]) else ""
+    return before + re.escape(keyword) + after

@@ -1,0 +1,25 @@
+"""Regular expressions that staff type. RE2 runs each in linear time, whatever it is."""
+
+from functools import lru_cache
+from typing import Any
+
+import re2
+
+from .folding import fold
+
+
+def find(patterns: tuple[str, ...], text: str) -> str | None:
+    """Return the first pattern that matches the text."""
+    folded = fold(text)
+    return next((pattern for pattern in patterns if compile_pattern(pattern).search(folded)), None)
+
+
+@lru_cache(maxsize=2048)
+def compile_pattern(pattern: str) -> Any:
+    options = re2.Options()
+    options.case_sensitive = False
+    options.log_errors = False
+    try:
+        return re2.compile(pattern, options)
+    except re2.error as error:
+        raise ValueError(f"“{pattern}” is not a valid pattern: {error.args[0].decode()}") from None

@@ -1,0 +1,148 @@
+"""The plain values that go into a turn and come out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from decimal import Decimal
+from enum import StrEnum
+from typing import Any, Literal
+
+from agents_app.guardrails.language import Language
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class Kind(StrEnum):
+    """What a line of a transcript is."""
+
+    CUSTOMER = "customer"
+    AGENT = "agent"
+    OPERATOR = "operator"
+    SYSTEM = "system"
+    REFUND = "refund"
+    HANDOFF = "handoff"
+    TOOL = "tool"
+    GUARDRAIL = "guardrail"
+    ESCALATION = "escalation"
+    TAKEOVER = "takeover"
+    HANDBACK = "handback"
+    RESOLUTION = "resolution"
+    REVISION = "revision"
+    TURN_END = "turn_end"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of a transcript."""
+
+    kind: str
+    text: str = ""
+    author: str = ""
+    """The name of the agent or person behind it."""
+    data: dict[str, Any] = field(default_factory=dict)
+    seq: int = 0
+    """Zero until it is stored."""
+    at: datetime = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    entries: tuple[Entry, ...]
+    """The latest lines, oldest first, already masked."""
+    answered_through: int = 0
+    """Customer messages after this `seq` await an answer."""
+    screened_through: int = 0
+    """Customer messages after this `seq` have not met the input rules."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """How to reach a provider."""
+
+    name: str
+    style: Literal["responses", "chat_completions", "rehearsal"]
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    model: str = ""
+    timeout: float = 30
+    """Seconds of silence after which a call counts as hung."""
+    input_price: Decimal = Decimal(0)
+    """Per million tokens."""
+    output_price: Decimal = Decimal(0)
+    fallback: str = ""
+
+
+REHEARSAL = Endpoint(name="rehearsal", style="rehearsal", model="rehearsal")
+
+
+@dataclass(frozen=True)
+class Context:
+    endpoints: Mapping[str, Endpoint]
+    """By provider name, with the default one also under the empty name."""
+    language: Language = "en"
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """What tools have established. It outlives the history window."""
+
+
+@dataclass(frozen=True)
+class Delta:
+    """Reply text that has passed the output rules."""
+
+    text: str
+    author: str
+
+
+@dataclass(frozen=True)
+class Discard:
+    """Take the streamed text off the screen."""
+
+
+@dataclass
+class Step:
+    """A model call or a rule check, for the trace. Yielded as it starts, and filled in as it ends.
+
+    It holds no words of the conversation, so that redacting a message leaves none behind.
+    """
+
+    kind: Literal["model", "rule"]
+    agent: str
+    name: str
+    detail: str
+    result: str = "interrupted"
+    ok: bool = False
+    duration_ms: float = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+    at: datetime = field(default_factory=now)
+
+    def end(self, result: str, *, ok: bool) -> None:
+        self.result, self.ok = result, ok
+        self.duration_ms = milliseconds_since(self.at)
+
+
+def milliseconds_since(start: datetime) -> float:
+    return round((now() - start).total_seconds() * 1000, 1)
+
+
+@dataclass(frozen=True)
+class Escalation:
+    reason: str
+    """For the operator."""
+    is_failure: bool = False
+    """The turn could not finish, so the customer is owed an apology."""
+    from_model: bool = False
+    """A model wrote the reason, and may have quoted the customer."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The last value of a turn."""
+
+    facts: Mapping[str, str]
+    escalation: Escalation | None = None
+
+
+Output = Entry | Delta | Discard | Step | Outcome

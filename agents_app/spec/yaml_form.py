@@ -1,0 +1,74 @@
+"""A team as a YAML file."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from .team import FORMAT, TeamSpec
+from .validation import InvalidTeam, parse_team
+
+BUNDLED = Path(__file__).parent / "teams"
+MAX_BYTES = 2**20
+MAX_DEPTH = 16
+
+
+class _Loader(yaml.BaseLoader):
+    """Reads every value as text, so that the keyword `no` stays a word, and refuses what hides data."""
+
+    depth = 0
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        event = self.peek_event()  # type: ignore[no-untyped-call]
+        if isinstance(event, yaml.AliasEvent):
+            raise _fault("aliases are not supported; write the value out", event.start_mark)
+        if self.depth > MAX_DEPTH:
+            raise _fault(f"nested more than {MAX_DEPTH} deep", event.start_mark)
+        self.depth += 1
+        node = super().compose_node(parent, index)
+        self.depth -= 1
+        return node
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        mapping = super().construct_mapping(node, deep)
+        seen = set()
+        for key, _ in node.value:
+            if key.value in seen:
+                raise _fault(f"the key “{key.value}” appears twice", key.start_mark)
+            seen.add(key.value)
+        return {key: value for key, value in mapping.items() if value != ""}
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_scalar(self, tag: str, value: Any, style: str | None = None) -> yaml.ScalarNode:
+        return super().represent_scalar(tag, value, "|" if "\n" in value else style)
+
+
+def _fault(problem: str, mark: Any) -> InvalidTeam:
+    return InvalidTeam(f"Line {mark.line + 1}: {problem}.")
+
+
+def load_team(content: bytes) -> TeamSpec:
+    if len(content) > MAX_BYTES:
+        raise InvalidTeam("A team file may be 1 MiB at most.")
+    try:
+        return parse_team(yaml.load(content, _Loader))
+    except yaml.MarkedYAMLError as error:
+        raise _fault(str(error.problem), error.problem_mark) from None
+    except yaml.reader.ReaderError as error:
+        raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+
+
+def read_team(name: str) -> TeamSpec:
+    """Read the file at this path or, if there is none, the bundled team of this name."""
+    bundled = {path.stem: path for path in BUNDLED.glob("*.yaml")}
+    path = Path(name) if Path(name).is_file() else bundled.get(name)
+    if path is None:
+        raise InvalidTeam(f"“{name}” is neither a file nor a bundled team ({', '.join(bundled)}).")
+    with path.open("rb") as file:
+        return load_team(file.read(MAX_BYTES + 1))
+
+
+def dump_team(spec: TeamSpec) -> str:
+    data = {"format": FORMAT} | spec.model_dump(mode="json", exclude_defaults=True)
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)

@@ -1,0 +1,31 @@
+from django.contrib import admin
+from django.http import HttpRequest
+
+from support.core.admin import RecordAdmin
+
+from .models import ApiKey, AuditEntry
+
+
+@admin.register(ApiKey)
+class ApiKeyAdmin(admin.ModelAdmin):
+    """Keys are made with `switchboard apikey create`; deleting one revokes it."""
+
+    list_display = fields = readonly_fields = ("account", "prefix", "created_at")
+    list_select_related = ["account"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(RecordAdmin):
+    list_display = ["at", "who", "action", "subject", "summary"]
+    list_select_related = ["actor"]
+    search_fields = ["subject", "action", "actor__username"]
+
+    def who(self, entry: AuditEntry) -> str:
+        return entry.actor.username if entry.actor else "Switchboard"
+
+    @admin.display(description="details")
+    def summary(self, entry: AuditEntry) -> str:
+        return ", ".join(f"{key}: {value}" for key, value in entry.details.items())

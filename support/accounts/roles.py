@@ -1,0 +1,40 @@
+"""Each role is a Django group with a fixed set of permissions."""
+
+from typing import Any
+
+from django.contrib.auth.models import Group, Permission
+
+
+def _editing(*models: str) -> list[str]:
+    return [f"definitions.{verb}_{model}" for model in models for verb in ("view", "add", "change", "delete")]
+
+
+_READING = ["conversations.view_conversation", "conversations.view_customer", "orders.view_order"]
+
+ROLES = {
+    "editor": [
+        *_editing("team", "agent", "handoff", "rule"),
+        "definitions.publish_team",
+        "definitions.view_release",
+        "definitions.view_provider",
+    ],
+    "operator": [*_READING, "conversations.operate_conversation", "refunds.view_refund"],
+    "approver": [*_READING, "approvals.decide_approval", "refunds.view_refund", "refunds.record_payout"],
+    "reviewer": [
+        *_READING,
+        "conversations.revise_message",
+        "refunds.view_refund",
+        "definitions.view_release",
+    ],
+    "shop": ["conversations.open_conversation"],
+}
+
+
+def sync_roles(**_: Any) -> None:
+    permissions = {
+        f"{app}.{codename}": pk
+        for pk, app, codename in Permission.objects.values_list("pk", "content_type__app_label", "codename")
+    }
+    for role, names in ROLES.items():
+        group, _created = Group.objects.get_or_create(name=role)
+        group.permissions.set([permissions[name] for name in names if name in permissions])

@@ -1,0 +1,39 @@
+"""The program behind `switchboard` and `manage.py`."""
+
+import os
+import sys
+
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+USAGE = """\
+Usage: switchboard COMMAND
+
+  demo [--port N]                  try Switchboard with a demo shop
+  serve [--host H] [--port N]      serve the chat, the console, the admin and the API
+  worker                           run turns and payouts (production)
+  migrate                          create or update the database (production)
+  createsuperuser                  add the first member of staff
+  team import FILE [--publish]     load a team from YAML; FILE may be a bundled team, such as shop
+  team export SLUG                 print a team as YAML
+  orders import FILE               load orders from CSV or xlsx
+  orders export                    print the orders as CSV
+  apikey create NAME --role ROLE   make a service account and print its key
+
+`switchboard COMMAND --help` explains one; `switchboard help --commands` also lists Django's own."""
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments in ([], ["help"], ["--help"], ["-h"]):
+        print(USAGE)
+        return
+    os.environ["DJANGO_SETTINGS_MODULE"] = "support.settings"
+    os.environ["SWITCHBOARD_DEMO"] = "1" if arguments[0] == "demo" else ""
+    os.umask(0o077)  # The database holds customers' data, wherever its folder is.
+    try:
+        settings.INSTALLED_APPS  # noqa: B018 - Read now, so that a bad setting is one line and no traceback.
+    except ImproperlyConfigured as error:
+        sys.exit(f"switchboard: {error}")
+    execute_from_command_line(["switchboard", *arguments])

@@ -1,0 +1,50 @@
+"""What Switchboard's commands share: a database that is ready, and refusals without a traceback."""
+
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
+from agents_app.spec.validation import InvalidTeam
+from support.core.errors import Refused
+
+
+def check_connection() -> None:
+    """Connect once outside the pool, which would retry in silence and hide the cause."""
+    if connection.vendor == "postgresql":
+        try:
+            psycopg.connect(**connection.get_connection_params()).close()
+        except psycopg.Error as error:
+            raise CommandError(f"The database at DATABASE_URL cannot be reached: {error}") from None
+
+
+def prepare_database() -> None:
+    check_connection()
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not settings.EMBEDDED:
+            raise CommandError("The database is not up to date. Run `switchboard migrate` first.")
+        call_command("migrate", verbosity=0)
+
+
+class DeskCommand(BaseCommand):
+    requires_system_checks: Any = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+
+    def prepare(self, **options: Any) -> None:
+        prepare_database()
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            self.prepare(**options)
+            return super().execute(*args, **options)
+        except InvalidTeam as invalid:
+            raise CommandError("\n".join(invalid.problems)) from None
+        except Refused as refusal:
+            raise CommandError(refusal) from None

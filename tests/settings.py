@@ -1,0 +1,27 @@
+"""An embedded install in a throwaway home, whatever the developer's own environment holds."""
+
+import atexit
+import os
+import shutil
+import tempfile
+
+for _name in list(os.environ):
+    if _name.startswith(("OPENAI_", "SWITCHBOARD_")) or _name in (
+        *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL", "RATE_LIMIT_FACTOR"),
+    ):
+        del os.environ[_name]
+os.environ["SWITCHBOARD_HOME"] = tempfile.mkdtemp(prefix="switchboard-tests-")
+atexit.register(shutil.rmtree, os.environ["SWITCHBOARD_HOME"], ignore_errors=True)
+
+from support.environment import postgresql  # noqa: E402
+from support.settings import *  # noqa: E402, F403
+from support.settings import DATABASES, HOME  # noqa: E402
+
+if os.environ.get("TEST_DATABASE") == "postgresql":
+    # conftest.py starts the server, and fills in its port.
+    DATABASES["default"] = postgresql("postgresql://postgres@127.0.0.1/postgres")
+else:
+    DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # A file, since threads share it.
+    DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
