@@ -1,0 +1,52 @@
+"""Release a reply piece by piece, and only the part that no later text can make unsafe."""
+
+import re
+import time
+from collections.abc import Container, Sequence
+
+from agents_app.guardrails.folding import fold
+from agents_app.guardrails.masking import mask, without_open_number
+from agents_app.spec.team import RuleSpec
+
+PACE_SECONDS = 0.08  # A push for every token would cost more than the turn itself.
+
+# Servers without a reasoning parser put the model's thoughts at the start of its text.
+_THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
+
+
+def reply_text(raw: str, spared: Container[str]) -> str:
+    return mask(_THOUGHTS.sub("", raw), spared).strip()
+
+
+class ReplyStream:
+    def __init__(self, rules: Sequence[RuleSpec], spared: Container[str]) -> None:
+        self._rules, self._spared = rules, spared
+        reaches = [rule.reach for rule in rules]
+        self._needs_whole_reply = None in reaches
+        self._holdback = max(filter(None, reaches), default=0)
+        self._next_release = 0.0
+        self.raw = ""
+        self.released = ""
+
+    def add(self, piece: str) -> str:
+        """Take the model's next piece, and return what may now be shown."""
+        self.raw += piece
+        if self._needs_whole_reply or time.monotonic() < self._next_release:
+            return ""
+        fresh = self._safe_text()[len(self.released) :]
+        if fresh or len(self.raw) > 200:  # Short of that, the first word is worth every look.
+            self._next_release = time.monotonic() + PACE_SECONDS
+        self.released += fresh
+        return fresh
+
+    def _safe_text(self) -> str:
+        if "<think>".startswith(self.raw.lstrip()):
+            return ""
+        # The last character may be half of a surrogate pair.
+        text = reply_text(without_open_number(self.raw), self._spared).removesuffix("\ufffd")
+        if any(rule.find(text) is not None for rule in self._rules):
+            return ""  # Not yet a verdict: the word may go on, and the whole reply is checked at its end.
+        held = self._holdback
+        while held < len(text) and len(fold(text[len(text) - held :])) < self._holdback:
+            held *= 2  # Spaces and invisible characters fold away, and must not use up the margin.
+        return text[: max(0, len(text) - held)]

@@ -1,0 +1,63 @@
+"""Run the tool that a model calls, and record the call with its result as one entry."""
+
+import json
+import logging
+from typing import Any
+
+from pydantic import ValidationError
+
+from agents_app.guardrails.masking import mask_data, sensitive_numbers
+
+from .history import to_json
+from .state import TurnState
+from .tools import ESCALATE, StopTurn, ToolSpec
+from .values import Escalation, Kind, milliseconds_since, now
+
+logger = logging.getLogger(__name__)
+
+UNPARSED = "unparsed"
+"""The key under which arguments that were not a JSON object are kept."""
+
+
+async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str) -> str:
+    # The caller hears of all that came before, so that it can store it ahead of the tool's effect.
+    await turn.outputs.join()
+    if turn.stop:
+        return ""
+    arguments = json.loads(arguments_json)
+    if UNPARSED in arguments:
+        return reject_call(
+            turn, tool.name, "invalid_arguments", "Arguments must be a JSON object.", arguments
+        )
+    try:
+        validated: Any = tool.arguments.model_validate(arguments)
+    except ValidationError as error:
+        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        return reject_call(turn, tool.name, "invalid_arguments", f"{faults}.", arguments)
+    if tool is ESCALATE:
+        turn.escalate(Escalation(validated.reason, from_model=True))
+        return ""
+
+    started = now()
+    try:
+        result = await turn.handlers[tool.name](validated)
+    except StopTurn as stop:
+        turn.stop = stop
+        return ""
+    except Exception:
+        logger.exception("The tool %s failed", tool.name)
+        result = {"error": "tool_failed", "message": "The tool failed. Do not guess its result."}
+    for key in result.keys() & tool.identifiers:
+        turn.spared |= sensitive_numbers(result[key])
+    result = mask_data(result, turn.spared)
+    turn.facts |= {key: result[key] for key in result.keys() & tool.facts}
+    duration = milliseconds_since(started)
+    turn.record(Kind.TOOL, tool=tool.name, arguments=arguments, result=result, duration_ms=duration)
+    return to_json(result)
+
+
+def reject_call(turn: TurnState, name: str, code: str, message: str, arguments: Any = None) -> str:
+    """Tell the model what was wrong with its call, so that it can try again."""
+    result = {"error": code, "message": message}
+    turn.record(Kind.TOOL, tool=name, arguments=arguments or {}, result=result, malformed=True)
+    return to_json(result)
