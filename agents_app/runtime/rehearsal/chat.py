@@ -1,0 +1,118 @@
+"""Read a model's input back into messages, calls and the briefing."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import takewhile
+from typing import Any, Literal
+
+from agents_app.guardrails.language import Language, detect_language
+
+from ..history import NOTE, Item
+from . import details
+
+MAX_QUOTE = 300
+_BRIEFING = re.compile(rf"{re.escape(NOTE)} (.*?) handed this conversation to me[^{{]*(\{{.*)", re.DOTALL)
+_SEEN_BY = "Already seen by: "
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: dict[str, Any]
+    result: dict[str, Any] = field(default_factory=dict, compare=False)
+
+
+@dataclass(frozen=True)
+class Line:
+    role: Literal["customer", "reply", "briefing"]
+    text: str
+    """For a briefing, the customer's words that it quotes."""
+    seen_by: tuple[str, ...] = ()
+
+
+class Chat:
+    def __init__(self, items: Sequence[Item]) -> None:
+        last = max((index for index, item in enumerate(items) if item.get("role") == "user"), default=-1)
+        waiting = list(takewhile(lambda item: item.get("role") == "user", reversed(items[: last + 1])))
+        before = items[: last + 1 - len(waiting)]
+        self.message = "\n".join(_text(item["content"]) for item in reversed(waiting))
+        """All that awaits an answer."""
+        self.past = [line for item in before if (line := _line(item))]
+        self.earlier_calls = _calls(before)
+        self.calls = _calls(items[last + 1 :])
+        """Those made since the customer last wrote."""
+
+    @property
+    def language(self) -> Language:
+        texts = [self.message, *(line.text for line in reversed(self.past) if line.role == "customer")]
+        return next(filter(None, map(detect_language, texts)), "en")
+
+    @property
+    def seen_by(self) -> tuple[str, ...]:
+        """The agents that have passed this very message on."""
+        return self.past[-1].seen_by if self.past else ()
+
+    def open_request(self, questions: Sequence[str]) -> list[str]:
+        """The messages, newest first, that so far got only one of these questions in return."""
+        messages = []
+        for line in reversed(self.past):
+            if line.role != "reply":
+                messages.append(line.text)
+            elif not any(question in line.text for question in questions):
+                break
+            # Before a briefing the replies are left out, so settled requests would look open.
+            if line.role == "briefing":
+                break
+        return messages if self.past and self.past[-1].role == "reply" else []
+
+    def briefing(self) -> dict[str, str]:
+        quote = " ".join(self.message.split())
+        if len(quote) > MAX_QUOTE:
+            quote = quote[:MAX_QUOTE].rstrip("0123456789.,-") + "…"
+        amounts = [f"{amount:.2f}" for amount in details.amounts(self.message)]
+        return {
+            "intent": f"The customer wrote: “{quote}”",
+            "key_fields": ", ".join(dict.fromkeys(details.identifiers(self.message) + amounts)),
+            "todo": "Answer the customer."
+            + (f" {_SEEN_BY}{'; '.join(self.seen_by)}" if self.seen_by else ""),
+        }
+
+
+def _line(item: Item) -> Line | None:
+    if item.get("role") not in ("user", "assistant"):
+        return None
+    text = _text(item["content"])
+    if item["role"] == "user":
+        return Line("customer", text)
+    if handoff := _BRIEFING.match(text):
+        briefing = _data(handoff[2])
+        earlier = str(briefing.get("todo", "")).partition(_SEEN_BY)[2].split("; ")
+        quote = str(briefing.get("intent", "")).partition("“")[2].removesuffix("”")
+        return Line("briefing", quote, (*filter(None, earlier), handoff[1]))
+    # The ledger may report on an earlier refund between a question and its answer.
+    return None if text.startswith(f"{NOTE} The desk") else Line("reply", text)
+
+
+def _calls(items: Sequence[Item]) -> list[Call]:
+    outputs = {
+        item["call_id"]: item["output"] for item in items if item.get("type") == "function_call_output"
+    }
+    return [
+        Call(item["name"], _data(item["arguments"]), _data(_text(outputs.get(item["call_id"], ""))))
+        for item in items
+        if item.get("type") == "function_call"
+    ]
+
+
+def _text(content: str | list[Item]) -> str:
+    return content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
+
+
+def _data(text: str) -> dict[str, Any]:
+    try:
+        data = json.loads(text)
+    except ValueError:
+        data = text
+    return data if isinstance(data, dict) else {"result": data}

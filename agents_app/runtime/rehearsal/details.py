@@ -1,0 +1,68 @@
+"""Find identifiers, dates and amounts in a customer's words."""
+
+import re
+
+from agents_app.guardrails.folding import fold
+
+_IDENTIFIER = re.compile(
+    r"""(?<![a-z0-9])(?!(?:usd|cny|rmb|eur|gbp)\d)(?:
+          [a-z]{1,6}(?:-[a-z]*\d[a-z0-9]*)+ | [a-z]{1,4}\d{3,}[a-z0-9]* | \d{8,}
+        | (?:(?<=\#)|(?<=order\ )|(?<=number\ )|(?<=订单)|(?<=订单\ )|(?<=单号)|(?<=单号\ ))\d{3,}
+    )""",
+    re.VERBOSE,
+)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_TIMES_AND_MASKS = re.compile(r"\d+(?:[-/:]\d+)+|\d+\.\d+\.\d+|\[[^\[\]]*\]|[a-z]{3,9}\.? \d\d?, ?20\d\d")
+_NUMBER = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)")
+_SIGN = r"(?:[¥$€£]|usd|cny|rmb|eur|gbp)"
+_LABEL_BEFORE = re.compile(rf"(?:{_SIGN}|amount(?: is| of)?|金额[是为]?)[ :=]*$")
+_UNIT_AFTER = re.compile(rf" ?(?:{_SIGN}|元|块|美元|dollars?|yuan|euros?|bucks)")
+_LEAD_IN = re.compile(r"(?:^|[,;§]|退款|就|\b(?:refund|of|for|me|just|only|want|like|it's|it is))[ :]*$")
+_LEAD_OUT = re.compile(
+    r" ?(?:$|[,.;!?。§(吧到给]|订单|退款|(?:for|on|from|to|a? ?refund\w*|please|because|as|it|i|order|thanks)\b)"
+)
+_PRICE_BEFORE = re.compile(rf"(?:paid|costs?|total(?: is| was| of)?|worth|花了|付了|总共|-) ?{_SIGN}?$")
+_EVERYTHING = re.compile(r"\b(?:full|fully|whole|entire|all of it|everything)\b|^all\W*$|全额|全部|全款|全退")
+
+
+def identifiers(text: str) -> list[str]:
+    return [found.upper() for found in _IDENTIFIER.findall(fold(text))]
+
+
+def without_identifiers(folded: str, placeholder: str) -> str:
+    return _IDENTIFIER.sub(placeholder, folded)
+
+
+def dates(text: str) -> list[str]:
+    return _DATE.findall(text)
+
+
+def counts(text: str) -> list[int]:
+    return [int(value) for _, value, _ in _numbers(text) if value.is_integer()]
+
+
+def amounts(text: str) -> list[float]:
+    """Numbers that are marked as money, or that stand alone and so count nothing else."""
+    return [
+        value
+        for before, value, after in _numbers(text)
+        if not _PRICE_BEFORE.search(before)
+        and (
+            _LABEL_BEFORE.search(before)
+            or _UNIT_AFTER.match(after)
+            or (_LEAD_IN.search(before) and _LEAD_OUT.match(after))
+        )
+    ]
+
+
+def means_everything(text: str) -> bool:
+    return bool(_EVERYTHING.search(fold(text)))
+
+
+def _numbers(text: str) -> list[tuple[str, float, str]]:
+    """Each number that is no part of an identifier or a date, between the words around it."""
+    plain = _TIMES_AND_MASKS.sub(" date ", without_identifiers(fold(text), "§"))
+    return [
+        (plain[: found.start()][-30:], float(found[0].replace(",", "")), plain[found.end() :][:30])
+        for found in _NUMBER.finditer(plain)
+    ]

@@ -1,0 +1,65 @@
+"""Tell asking for something from mentioning it. In doubt, the customer has not asked."""
+
+import re
+
+from . import details
+from .words import keywords, normalise
+
+_CLAUSE_BREAK = re.compile(
+    r"[;!?。]|[,.](?!\d)|(?<!\d),|(?<=了)(?![吗没])|\b(?:and|but|so|because)\b"
+    r"|(?<!think )(?<!sure )(?<!mean )(?<!said )(?=\b(?:i want|i need|i'd like|i would like)\b)"
+)
+_DOUBT = re.compile(
+    r"\b(?:never ?mind|changed my mind|any (?:update|news)|where is it|what if|unless|otherwise)\b"
+    r"|(?:^|[.!?] )if\b(?! possible)|算了|如果|要是|否则|到账|进度"
+)
+_NOT_ASKING = re.compile(
+    r"\b(?:where|when|why|what|whether|status|policy|yet|already|asked|requested|promised|how (?:long|much)"
+    r"|(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending)\b"
+    r"|到哪|什么|多久|多少|政策|规则|状态|是否|了吗|了没|已经|申请过|查|你是"
+)
+_NEGATION = (
+    r"(?:\b(?:no|not|never|dont|without|cancel|stop|was|were|got|been|did|received)\b|n't|[不别没]|无需|取消)"
+)
+_NEGATED_AFTER = re.compile(r"\b(?:not|no longer|isn't) (?:needed|necessary|wanted|required)|不[用要需必]")
+_ASIDE = re.compile(
+    r"(?:(?:do not|don'?t) (?:want|need)|thanks? (?:you )?for|不[用要想需]|谢谢你)[^,.;!?。]*"
+)
+_ANSWER_WORDS = keywords(
+    "order number id amount refund full whole entire everything only sorry yuan dollars rmb cny usd "
+    "订单号 金额 全额退款 全部退款 退款全额 全款 全退 块钱 就退款 就行 美元"
+)
+
+
+def clauses(text: str) -> list[str]:
+    return [clause.strip() for clause in _CLAUSE_BREAK.split(normalise(text)) if clause.strip()]
+
+
+def asking_clause(text: str, triggers: set[str]) -> str | None:
+    """The clause that asks for what the triggers name, unless the text also doubts or declines it."""
+    mentions = [clause for clause in clauses(text) if keywords(clause) & triggers]
+    if not mentions or _DOUBT.search(normalise(text)):
+        return None
+    negated = re.compile(f"{_NEGATION}.*(?:{'|'.join(triggers)})")
+    patterns = (negated, _NEGATED_AFTER, _NOT_ASKING)
+    if any(pattern.search(clause) for clause in mentions for pattern in patterns):
+        return None
+    return ", ".join(mentions)
+
+
+def is_plain_answer(text: str) -> bool:
+    """Whether the text supplies a detail, as "ORD-1" or "just 20, please" does, and starts nothing new."""
+    if _DOUBT.search(normalise(text)) or _NOT_ASKING.search(normalise(text)):
+        return False
+    finders = (details.identifiers, details.counts, details.amounts, details.dates, details.means_everything)
+    return any(
+        any(find(clause) for find in finders)
+        and keywords(clause) <= _ANSWER_WORDS
+        and not re.search(_NEGATION, clause)
+        for clause in clauses(text)
+    )
+
+
+def topic(text: str) -> str:
+    """The text without what the customer declines or gives thanks for."""
+    return _ASIDE.sub("", normalise(text))

@@ -1,0 +1,83 @@
+"""Compare what a customer wrote with descriptions, by the words that they share."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from agents_app.guardrails.folding import fold
+
+from .details import without_identifiers
+
+MAX_REPEATS = 3
+"""A word that a description repeats counts that many times, up to this."""
+PAIR_WEIGHT = 0.5
+
+_COMMON_WORDS = """
+    a about after again all already also am an and another any anything are as ask asks at back be been before
+    but by bye can cannot conversation could customer d did do does don else fine for from get give go good
+    goodbye got great had has have he hello help her here hey hi his how i if in into is it its just know let
+    like ll m make me more morning my need needs no not now of off ok okay on one or other our out pass
+    person please question questions re real really request s see she should so some something sure t tell
+    thank thanks that the their them then there these they this to told typical up us use ve very want
+    wants was we what when whether which who why will with words would yes you your
+"""
+_COMMON = frozenset(_COMMON_WORDS.split())
+_COMMON_CHINESE = re.compile(
+    "[我你您]们?|请问|可以|什么|怎么|一下|[这那一]个|问题|谢谢|[的吗呢吧啊呀请是和或]"
+)
+_SYNONYMS = {
+    "a refund": r"((my|our|the|some) )?money back|reimburse\w*|(?<=\d )back\b|pay me back",
+    "human": r"(real|live) (person|agent)|representative|(?<=ask for )a person|^(an? )?(agent|person)\W*$"
+    r"|\b(speak|talk|chat|connect me|transfer me) (to|with) (an? )?(some\w+|person|agent|staff|customer \w+)",
+    "offers": r"\b(deals|promo\w*|coupons?|on sale)\b",
+    "colour": r"\bcolor",
+    "退款": r"退钱|退费|退还|钱退[给回]?我?|退给?我|退回?(?= ?[¥$\d]|全)|(?<=全额)退款?",
+    "退货": "不想要了",
+    "营业时间": "(几点|什么时候)(上班|下班|开门|关门)|(上班|工作)时间",
+    "优惠": "折扣|打折|促销",
+    "机器人": "人工智能",
+}
+_TOKEN = re.compile(r"[a-z]+|[\u4e00-\u9fff]+")
+_ENDING = re.compile(r"(?<=...)(ing|ed|ies|(?<!s)s|y)$")
+_LOOSE_END = re.compile(r"(?<=...)e$|(?<=(.))\1$")
+
+
+def normalise(text: str) -> str:
+    text = fold(text)
+    for word, variants in _SYNONYMS.items():
+        text = re.sub(variants, word, text)
+    return text
+
+
+def terms(text: str) -> Counter[str]:
+    """English stems, pairs of neighbouring words, and pairs of Chinese characters."""
+    found: Counter[str] = Counter()
+    plain = _COMMON_CHINESE.sub(",", without_identifiers(normalise(text), " number "))
+    for phrase in re.split(r"[,.;:()!?]", plain):
+        tokens = _TOKEN.findall(phrase)
+        english = [token for token in tokens if token.isascii()]
+        found.update(_stem(word) for word in english if word not in _COMMON)
+        found.update(f"{_stem(a)} {_stem(b)}" for a, b in pairwise(english) if not {a, b} <= _COMMON)
+        found.update(a + b for token in tokens if not token.isascii() for a, b in pairwise(token))
+    return found
+
+
+def keywords(text: str) -> set[str]:
+    return {term for term in terms(text) if " " not in term}
+
+
+def scores(message: str, descriptions: Sequence[str]) -> list[float]:
+    """How well each description fits. A term counts for less the more descriptions have it."""
+    offered = [terms(description) for description in descriptions]
+    totals = [0.0] * len(offered)
+    for term in terms(message):
+        holders = [index for index, counts in enumerate(offered) if term in counts]
+        for index in holders:
+            weight = PAIR_WEIGHT if " " in term else min(offered[index][term], MAX_REPEATS)
+            totals[index] += weight / len(holders)
+    return totals
+
+
+def _stem(word: str) -> str:
+    return _LOOSE_END.sub("", _ENDING.sub("", word))
