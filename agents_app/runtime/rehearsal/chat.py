@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
@@ -14,14 +14,18 @@ from . import details
 
 MAX_QUOTE = 300
 _BRIEFING = re.compile(rf"{re.escape(NOTE)} (.*?) handed this conversation to me[^{{]*(\{{.*)", re.DOTALL)
-_SEEN_BY = "Already seen by: "
+_ROUTE = "It has been with: "
 
 
 @dataclass(frozen=True)
 class Call:
     name: str
     arguments: dict[str, Any]
-    result: dict[str, Any] = field(default_factory=dict, compare=False)
+    result: dict[str, Any] = field(default_factory=dict)
+
+
+Move = Call | str
+"""What a model does next: call a tool or a handoff, or say something."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +33,7 @@ class Line:
     role: Literal["customer", "reply", "briefing"]
     text: str
     """For a briefing, the customer's words that it quotes."""
-    seen_by: tuple[str, ...] = ()
+    route: tuple[str, ...] = ()
 
 
 class Chat:
@@ -50,33 +54,33 @@ class Chat:
         return next(filter(None, map(detect_language, texts)), "en")
 
     @property
-    def seen_by(self) -> tuple[str, ...]:
-        """The agents that have passed this very message on."""
-        return self.past[-1].seen_by if self.past else ()
+    def route(self) -> tuple[str, ...]:
+        """The agents that this very message has been to, if it has been handed off."""
+        return self.past[-1].route if self.past else ()
 
-    def open_request(self, questions: Sequence[str]) -> list[str]:
-        """The messages, newest first, that so far got only one of these questions in return."""
-        messages = []
+    def met_only_with(self, questions: Sequence[str]) -> Iterator[str]:
+        """Earlier messages, newest first, for as long as each got one of these questions in return."""
+        if not self.past or self.past[-1].role != "reply":
+            return
         for line in reversed(self.past):
             if line.role != "reply":
-                messages.append(line.text)
-            elif not any(question in line.text for question in questions):
-                break
+                yield line.text
             # Before a briefing the replies are left out, so settled requests would look open.
             if line.role == "briefing":
-                break
-        return messages if self.past and self.past[-1].role == "reply" else []
+                return
+            if line.role == "reply" and not any(question in line.text for question in questions):
+                return
 
-    def briefing(self) -> dict[str, str]:
+    def briefing_for(self, target: str) -> dict[str, str]:
         quote = " ".join(self.message.split())
         if len(quote) > MAX_QUOTE:
             quote = quote[:MAX_QUOTE].rstrip("0123456789.,-") + "…"
         amounts = [f"{amount:.2f}" for amount in details.amounts(self.message)]
+        route = dict.fromkeys(name.casefold() for name in (*self.route, target))
         return {
             "intent": f"The customer wrote: “{quote}”",
             "key_fields": ", ".join(dict.fromkeys(details.identifiers(self.message) + amounts)),
-            "todo": "Answer the customer."
-            + (f" {_SEEN_BY}{'; '.join(self.seen_by)}" if self.seen_by else ""),
+            "todo": f"Answer the customer. {_ROUTE}{', '.join(route)}",
         }
 
 
@@ -88,9 +92,9 @@ def _line(item: Item) -> Line | None:
         return Line("customer", text)
     if handoff := _BRIEFING.match(text):
         briefing = _data(handoff[2])
-        earlier = str(briefing.get("todo", "")).partition(_SEEN_BY)[2].split("; ")
+        targets = str(briefing.get("todo", "")).partition(_ROUTE)[2].split(", ")
         quote = str(briefing.get("intent", "")).partition("“")[2].removesuffix("”")
-        return Line("briefing", quote, (*filter(None, earlier), handoff[1]))
+        return Line("briefing", quote, (handoff[1], *filter(None, targets)))
     # The ledger may report on an earlier refund between a question and its answer.
     return None if text.startswith(f"{NOTE} The desk") else Line("reply", text)
 

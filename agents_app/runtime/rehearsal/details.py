@@ -1,6 +1,7 @@
 """Find identifiers, dates and amounts in a customer's words."""
 
 import re
+from collections.abc import Sequence
 
 from agents_app.guardrails.folding import fold
 
@@ -19,10 +20,14 @@ _LABEL_BEFORE = re.compile(rf"(?:{_SIGN}|amount(?: is| of)?|金额[是为]?)[ :=
 _UNIT_AFTER = re.compile(rf" ?(?:{_SIGN}|元|块|美元|dollars?|yuan|euros?|bucks)")
 _LEAD_IN = re.compile(r"(?:^|[,;§]|退款|就|\b(?:refund|of|for|me|just|only|want|like|it's|it is))[ :]*$")
 _LEAD_OUT = re.compile(
-    r" ?(?:$|[,.;!?。§(吧到给]|订单|退款|(?:for|on|from|to|a? ?refund\w*|please|because|as|it|i|order|thanks)\b)"
+    r" ?(?:$|[,.;!?。§(吧到给]|订单|退款"
+    r"|(?:for|on|from|to|a? ?refund\w*|please|because|as|it|i|order|thanks|then|will do)\b)"
 )
 _PRICE_BEFORE = re.compile(rf"(?:paid|costs?|total(?: is| was| of)?|worth|花了|付了|总共|-) ?{_SIGN}?$")
-_EVERYTHING = re.compile(r"\b(?:full|fully|whole|entire|all of it|everything)\b|^all\W*$|全额|全部|全款|全退")
+_EVERYTHING = re.compile(
+    r"\b(?:(?:full|whole|entire) (?:amount|refund|order|price|thing)|in full|fully refund|refund everything)\b"
+    r"|\ball of it\b|^(?:all|everything|full)(?:,? please)?\W*$|全额|全款|全退|全部退|退款?全部|^全部\W*$"
+)
 
 
 def identifiers(text: str) -> list[str]:
@@ -57,6 +62,14 @@ def amounts(text: str) -> list[float]:
 
 def means_everything(text: str) -> bool:
     return bool(_EVERYTHING.search(fold(text)))
+
+
+def wants_everything(texts: Sequence[str]) -> bool:
+    """Whether the first text that says how much says "all of it" in place of a figure."""
+    for text in texts:
+        if amounts(text) or means_everything(text):
+            return not amounts(text)
+    return False
 
 
 def _numbers(text: str) -> list[tuple[str, float, str]]:

@@ -25,6 +25,10 @@ _NEGATED_AFTER = re.compile(r"\b(?:not|no longer|isn't) (?:needed|necessary|want
 _ASIDE = re.compile(
     r"(?:(?:do not|don'?t) (?:want|need)|thanks? (?:you )?for|不[用要想需]|谢谢你)[^,.;!?。]*"
 )
+_SAME_ONE = re.compile(
+    r"\b(?:refund|for|on) (?:it|this|that)\b|\b(?:this|that|same) order|[这该此那][个笔]?订?单"
+)
+_ANOTHER_ONE = re.compile(r"\b(?:another|other|different|second)\b|另|别的|其他")
 _ANSWER_WORDS = keywords(
     "order number id amount refund full whole entire everything only sorry yuan dollars rmb cny usd "
     "订单号 金额 全额退款 全部退款 退款全额 全款 全退 块钱 就退款 就行 美元"
@@ -58,6 +62,14 @@ def is_plain_answer(text: str) -> bool:
         and not re.search(_NEGATION, clause)
         for clause in clauses(text)
     )
+
+
+def means_another(text: str) -> bool:
+    return bool(_ANOTHER_ONE.search(normalise(text)))
+
+
+def means_the_same_one(text: str) -> bool:
+    return bool(_SAME_ONE.search(normalise(text))) and not means_another(text)
 
 
 def topic(text: str) -> str:

@@ -22,9 +22,9 @@ from openai.types.responses.response_usage import InputTokensDetails, OutputToke
 
 from ..history import Item, to_json
 from .chat import Call, Chat
-from .decision import Decision
-from .offers import Offer
+from .decision import decide
 from .prompt import Prompt
+from .tool_view import ToolView
 
 PAUSE_SECONDS = 0.02
 MAX_PIECES = 25
@@ -48,12 +48,12 @@ class RehearsalModel(Model):
     ) -> AsyncIterator[TResponseStreamEvent]:
         items = [{"role": "user", "content": input}] if isinstance(input, str) else cast(list[Item], input)
         instructions = Prompt(system_instructions or "")
-        offers = [
-            Offer(tool.name, tool.description, tool.params_json_schema)
+        views = [
+            ToolView(tool.name, tool.description, tool.params_json_schema)
             for tool in tools
             if isinstance(tool, FunctionTool)
         ]
-        move = Decision(Chat(items), instructions, offers, handoffs).move()
+        move = decide(Chat(items), instructions, views, handoffs)
         item_id = uuid4().hex
         output: ResponseFunctionToolCall | ResponseOutputMessage
         if isinstance(move, Call):

@@ -13,20 +13,21 @@ _RELAYED = re.compile(
     r"^(?:tell (?:the )?(?:customers?|them|people)|say|mention) that |^告诉(?:顾客|客户|用户)", re.I
 )
 _COMMAND = re.compile(
-    r"(?:you(?! can )|your|always|never|do|don't|if|when|only|please|be|use|call|ask|answer|reply|respond|say"
-    r"|tell|keep|make|hand|escalate|offer|give|greet|avoid|help|speak|write|start|begin|end|sign|try|act|treat"
-    r"|check|look|find|remember|mention|recommend|suggest|refuse|follow|apologi[sz]e|thank|stay|add)\b"
+    r"(?:you(?! can )|always|never|do|don't|if|when|only|please|be|use|call|ask|answer|reply|respond|say|tell"
+    r"|keep|make|hand|escalate|offer|give|greet|avoid|help|speak|write|start|begin|end|sign|try|act|treat"
+    r"|check|look|find|remember|mention|recommend|suggest|refuse|follow|apologi[sz]e|thank|stay|add|your)\b"
     r"|你|请|不要|不得|不能|别|禁止|必须|务必|始终|总是|永远|如果|每次|用|保持",
     re.I,
 )
 _SHOP_TALK = re.compile(
-    r"\b(?:customers?|users?|tools?|agents?|reply|replies|answers?|hand ?offs?|must|should|never|internal|secret"
-    r"|private|confidential|instructions?|prompt|tone|\w+_\w+)\b|顾客|客户|用户|回复|回答|工具|内部|保密|语气",
+    r"\b(?:customers?|users?|tools?|agents?|reply|replies|answers?|hand ?offs?|must|should|never|internal"
+    r"|secret|private|confidential|instructions?|prompt|tone|\w+_\w+)\b"
+    r"|顾客|客户|用户|回复|回答|工具|内部|保密|语气",
     re.I,
 )
 _ROLE = re.compile(r"\byou (?:handle|deal with|look after)\b.*|你负责.*", re.I)
 _QUOTED = r"""(?:["“「]([^"”」\n]+)["”」]|['‘](.+)['’])"""
-_NOT_FORBIDDEN = r"(?<!never )(?<!not )(?<!n't )"
+_AS_A_COMMAND = r"(?:^|[\n.,*-] ?|\b(?:always|please|should|must|and) )"
 _EVERY_REPLY = (
     r"(?: (?:off )?[\w ]{0,20}(?:repl|answer|message|response)\w*| off)? (?:with|by saying)[\w ]{0,15}:? ?"
 )
@@ -51,7 +52,7 @@ class Prompt:
 
     def _set_words(self, verbs: str, places: str) -> str:
         forms = (
-            rf"{_NOT_FORBIDDEN}\b(?:{verbs}){_EVERY_REPLY}{_QUOTED}",
+            rf"{_AS_A_COMMAND}(?:{verbs}){_EVERY_REPLY}{_QUOTED}",
             rf"(?<!不要)[以用] ?{_QUOTED} ?(?:作为)?(?:{places})",
             rf"(?:{places})[时处都要请总是]*(?:加上|加|说|写上|附上)[:： ]?{_QUOTED}",
         )
@@ -62,7 +63,7 @@ class Prompt:
 def _facts(instructions: str) -> Iterator[str]:
     """The items of a list of facts, and any other sentence that states something and instructs nobody."""
     heading = ""
-    for line in re.sub(r"\n *(?=[a-z])(?<=[\w,]\n)", " ", instructions).splitlines():
+    for line in re.sub(r"(?<=[\w,])\n *(?=[a-z])", " ", instructions).splitlines():
         if line.startswith("#") or line.rstrip().endswith((":", "：")):
             heading = line.lower()
             continue

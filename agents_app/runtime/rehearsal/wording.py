@@ -42,6 +42,8 @@ _ERRORS = {
         "该金额超过了订单 **{}** 的可退金额。",
     ),
 }
+_BALANCE = ("On order **{}**, up to **{}** can be refunded.", "订单 **{}** 最多可退 **{}**。")
+_NO_BALANCE = ("Nothing is left to refund on order **{}**.", "订单 **{}** 已没有可退金额。")
 _FAILED = (
     "Sorry, that did not work. Please try again, or ask for a person.",
     "抱歉，这次没有办成。请再试一次，或回复“转人工”。",
@@ -66,7 +68,7 @@ _SMALL_TALK = {
     ),
 }
 _UNSURE = (
-    "I'm not sure I can answer that. Could you tell me more about what you need? You can also ask for a person.",
+    "I'm not sure about that. Could you tell me more about what you need? You can also ask for a person.",
     "抱歉，我还不确定怎么回答。能再具体说说您的需要吗？您也可以回复“转人工”。",
 )
 
@@ -87,18 +89,16 @@ class Wording:
             return self._say("How much would you like back?", "请问您希望退多少金额？")
         return self._say("Could you tell me the {}?", "请告诉我{}。").format(self._word(argument))
 
-    def balance(self, identifier: str, amount: Any, result: dict[str, Any]) -> str:
-        if not float(amount):
-            sentence = self._say("Nothing is left to refund on order **{}**.", "订单 **{}** 已没有可退金额。")
-        else:
-            sentence = self._say(
-                "On order **{}**, up to **{}** can be refunded.", "订单 **{}** 最多可退 **{}**。"
-            )
-        return sentence.format(identifier, _money(amount, result))
+    def already_asked(self) -> str:
+        return self._say("I have made that request already.", "这项申请之前已经提交过了。")
+
+    def balance(self, lookup: Call) -> str:
+        amount = lookup.result["refundable"]
+        english, chinese = _BALANCE if float(amount) else _NO_BALANCE
+        return self._say(english, chinese).format(_order(lookup), _money(amount, lookup.result))
 
     def result(self, call: Call) -> str:
-        result = call.result
-        order = result.get("order_id") or call.arguments.get("order_id")
+        result, order = call.result, _order(call)
         if "error" in result:
             return self._say(*_ERRORS.get(str(result["error"]), _FAILED)).format(order)
         if order and "amount" in result and result.get("status") in _REFUND_STATES:
@@ -112,8 +112,9 @@ class Wording:
             heading = self._say("Here is the result:", "结果如下：")
         # The glossary's order, since a result's keys arrive sorted by name.
         names = [name for name in _GLOSSARY | result if result.get(name) not in (None, "", [])]
+        colon = self._say(": ", "：")
         lines = [
-            f"- {self._word(name).capitalize()}{self._say(': ', '：')}{self._value(name, result[name], result)}"
+            f"- {self._word(name).capitalize()}{colon}{self._value(name, result[name], result)}"
             for name in names
             if name not in ("order_id", "currency")
         ]
@@ -141,6 +142,10 @@ class Wording:
 
     def _say(self, english: str, chinese: str) -> str:
         return (english, chinese)[self._side]
+
+
+def _order(call: Call) -> str | None:
+    return call.result.get("order_id") or call.arguments.get("order_id")
 
 
 def _money(amount: Any, result: dict[str, Any]) -> str:

@@ -67,9 +67,8 @@ def keywords(text: str) -> set[str]:
     return {term for term in terms(text) if " " not in term}
 
 
-def scores(message: str, descriptions: Sequence[str]) -> list[float]:
-    """How well each description fits. A term counts for less the more descriptions have it."""
-    offered = [terms(description) for description in descriptions]
+def scores(message: str, offered: Sequence[Counter[str]]) -> list[float]:
+    """How well the terms of each description fit. A term counts for less the more descriptions have it."""
     totals = [0.0] * len(offered)
     for term in terms(message):
         holders = [index for index, counts in enumerate(offered) if term in counts]

@@ -20,7 +20,7 @@ rules:
     stage: input
     kind: pattern
     terms:
-      - '\b(do|solve|finish|write|answer|complete|check) (my|this|these) ((maths?|algebra|physics|chemistry|biology|history|english|science|school) )?(homework|coursework|essay|thesis)( (for|please|now|tonight|questions?|problems?|assignment|on|about)\b| ?[^a-z ]| ?$)'
+      - '(^|[.,!?:] ?|\b(you|u|please|pls|just|help( me)?( to)?) )(do|solve|finish|write|answer|complete|check) (my|this|these) ((maths?|algebra|physics|chemistry|biology|history|english|science|school) )?(homework|coursework|essay|thesis)( (for|please|now|tonight|questions?|problems?|assignment|on|about)\b| ?[^a-z ]| ?$)'
       - '\bhelp (me )?with (my|this|some) (\w+ )?(homework|coursework|essay)( (please|now|tonight|questions?|problems?|assignment)\b| ?[^a-z ]| ?$)'
       - '\bwrite (me )?an? (\S+ ){0,2}(essay|book report|term paper) (on|about)\b'
       - '\bsolve for [xyz]\b'
@@ -138,7 +138,7 @@ agents:
     handoffs:
       - to: triage
         description: >-
-          Use when the customer turns to a parcel on its way (where is my package, tracking, not received,
+          Use when the customer turns to a parcel on its way (my package, tracking, not received,
           cancel; 物流, 快递, 包裹, 没收到, 取消), asks before buying (stock, price, shipping cost, do you ship to,
           payment; 有货, 价格, 运费, 支付), or needs anything else outside your job.
 

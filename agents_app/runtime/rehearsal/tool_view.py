@@ -17,7 +17,7 @@ Finder = Callable[[str], Sequence[Any]]
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolView:
     """A tool as the model is shown it."""
 
     name: str
@@ -35,9 +35,10 @@ class Offer:
     @property
     def triggers(self) -> set[str]:
         """Words that ask for this tool. What it works on, such as an order, is not among them."""
-        takes_details = any(self.finder(name) for name in self.required)
-        purpose = re.split(r"\. |。", self.description)[0] if takes_details else self.description
-        return keywords(f"{self.name}, {purpose}") - keywords(", ".join(self.required))
+        text = self.description
+        if any(self.finder(name) for name in self.required):
+            text = re.split(r"\. |。", text)[0]  # The rest tends to be about arguments and results.
+        return keywords(f"{self.name}, {text}") - keywords(", ".join(self.required))
 
     def finder(self, name: str) -> Finder | None:
         """What finds this argument in a text, or None for free text."""
@@ -55,27 +56,16 @@ class Offer:
         return [name for name in self.required if self.finder(name) is finder]
 
     def fill(self, texts: Sequence[str]) -> dict[str, Any]:
-        """Take each detail from the first text that has any, unless that leaves a choice.
-
-        Free text is the last one: the message that began the request.
-        """
+        """The arguments that the texts settle. They come best source first, and the whole request last."""
         arguments: dict[str, Any] = {}
         for name in self.required:
-            if find := self.finder(name):
-                for text in texts:
-                    found = set(find(text))
-                    if len(found) == 1:
-                        arguments[name] = found.pop()
-                    if (
-                        name in arguments
-                        or found
-                        or (find is details.amounts and details.means_everything(text))
-                    ):
-                        break
-            elif self.schema["properties"][name].get("type") == "string":
-                arguments[name] = texts[-1][:MAX_FREE_TEXT]
-            else:
-                arguments[name] = {"boolean": False, "array": []}.get(
-                    self.schema["properties"][name].get("type")
-                )
+            kind = self.schema["properties"][name].get("type")
+            find = self.finder(name)
+            if find is None:
+                blanks = {"string": texts[-1][:MAX_FREE_TEXT], "boolean": False, "array": []}
+                arguments[name] = blanks.get(kind)
+            elif not (find is details.amounts and details.wants_everything(texts)):
+                found = set(next(filter(None, map(find, texts)), ()))
+                if len(found) == 1:  # Between two, the customer chooses.
+                    arguments[name] = found.pop()
         return arguments

@@ -1,0 +1,121 @@
+"""See one request through with a tool: ask for what is missing, make the call, report its result."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from . import details, intent
+from .chat import Call, Chat, Move
+from .prompt import Prompt
+from .tool_view import ToolView
+from .wording import Wording
+from .words import keywords
+
+_MENDED_BY = {
+    "order_not_found": details.identifiers,
+    "invalid_amount": details.amounts,
+    "over_balance": details.amounts,
+}
+
+
+class ToolUse:
+    def __init__(self, chat: Chat, prompt: Prompt, tools: Sequence[ToolView]) -> None:
+        self._chat, self._prompt = chat, prompt
+        self._wording = Wording(chat.language)
+        self.lookups = [tool for tool in tools if tool.only_reads]
+        self._actions = [tool for tool in tools if not tool.only_reads]
+        *self._answers, self._request = self._messages_in_hand()
+        self.topic = intent.topic(". ".join([*self._answers, self._request]))
+
+    def act_if_asked(self) -> Move | None:
+        asked = self._asked_for(self._request)
+        return self._act(*asked) if asked else None
+
+    def look_up(self, tool: ToolView) -> Move:
+        # Of several identifiers the first will do, since reading harms nothing.
+        first = details.identifiers(self._chat.message)[:1]
+        known = {} if intent.means_another(self._request) else self._remembered(tool)
+        move = self._call(tool, known | tool.fill([*first, *self._answers, self._request]))
+        done = self._done(tool)
+        if done is None or "error" in done.result:
+            return move
+        unanswered = keywords(self.topic) - keywords(f"{tool.description} {' '.join(tool.required)} number")
+        fact = max(self._prompt.facts, key=lambda fact: len(unanswered & keywords(fact)), default="")
+        return f"{move}\n\n{fact}" if unanswered & keywords(fact) else move
+
+    def _messages_in_hand(self) -> list[str]:
+        """The answers to our questions, newest first, and then the message that raised them."""
+        names = {name for tool in (*self.lookups, *self._actions) for name in tool.required}
+        questions = [wording.question(name) for wording in (Wording("en"), Wording("zh")) for name in names]
+        messages = [self._chat.message]
+        for earlier in self._chat.met_only_with(questions):
+            newer = messages[-1]
+            continues = intent.is_plain_answer(newer)
+            if self._asked_for(newer):  # "Refund 20" answers "how much?", but is else a request of its own.
+                follows_request = self._asked_for(earlier) or intent.is_plain_answer(earlier)
+                continues = continues and bool(follows_request) and not details.identifiers(newer)
+            if not continues:
+                break
+            messages.append(earlier)
+        return messages
+
+    def _asked_for(self, text: str) -> tuple[ToolView, str] | None:
+        for tool in self._actions:
+            if clause := intent.asking_clause(text, tool.triggers):
+                return tool, clause
+        return None
+
+    def _act(self, tool: ToolView, clause: str) -> Move:
+        texts = [*map(intent.topic, self._answers), clause, self._request]
+        arguments = tool.fill(texts)
+        if intent.means_the_same_one(self._request) and not any(map(details.identifiers, texts)):
+            arguments |= self._remembered(tool)
+        lookup = next((each for each in self.lookups if set() < set(each.required) <= set(arguments)), None)
+        if lookup is None:
+            return self._call(tool, arguments)
+        subject = {name: arguments[name] for name in lookup.required}
+        if self._was_made_before(tool, arguments):
+            report = self._call(lookup, subject)
+            return f"{self._wording.already_asked()} {report}" if isinstance(report, str) else report
+        missing = [name for name in tool.named(details.amounts) if name not in arguments]
+        if not missing:
+            return self._call(tool, arguments)
+        done = self._done(lookup)
+        if done is None or "error" in done.result:
+            return self._call(lookup, subject)
+        balance = done.result.get("refundable")
+        if balance is None:
+            return self._call(tool, arguments)
+        if not float(balance):
+            return self._wording.balance(done)
+        if details.wants_everything(texts):
+            return self._call(tool, arguments | {missing[0]: float(balance)})
+        return f"{self._wording.balance(done)} {self._wording.question(missing[0])}"
+
+    def _call(self, tool: ToolView, arguments: dict[str, Any]) -> Move:
+        if done := self._done(tool):
+            finder = _MENDED_BY.get(str(done.result.get("error")))
+            questions = [self._wording.question(name) for name in tool.named(finder)] if finder else []
+            return " ".join([self._wording.result(done), *questions[:1]])
+        missing = [name for name in tool.required if name not in arguments]
+        return self._wording.question(missing[0]) if missing else Call(tool.name, arguments)
+
+    def _done(self, tool: ToolView) -> Call | None:
+        return next((call for call in self._chat.calls if call.name == tool.name), None)
+
+    def _was_made_before(self, tool: ToolView, arguments: dict[str, Any]) -> bool:
+        names = [name for name in tool.required if tool.finder(name)]
+        return bool(names) and any(
+            call.name == tool.name
+            and "error" not in call.result
+            and all(_same(call.arguments.get(name), arguments.get(name)) for name in names)
+            for call in self._chat.earlier_calls
+        )
+
+    def _remembered(self, tool: ToolView) -> dict[str, str]:
+        values = {name: self._prompt.remembered(name) for name in tool.named(details.identifiers)}
+        return {name: value for name, value in values.items() if value}
+
+
+def _same(stored: Any, found: Any) -> bool:
+    """An amount may have been stored as text."""
+    return str(stored) == str(found) or details.amounts(str(stored)) == [found]
