@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, Literal
@@ -14,6 +14,7 @@ from . import details
 
 MAX_QUOTE = 300
 _BRIEFING = re.compile(rf"{re.escape(NOTE)} (.*?) handed this conversation to me[^{{]*(\{{.*)", re.DOTALL)
+_GUESS = "I could not place this. Answer it or pass it on, to me if need be."
 _ROUTE = "It has been with: "
 
 
@@ -58,20 +59,19 @@ class Chat:
         """The agents that this very message has been to, if it has been handed off."""
         return self.past[-1].route if self.past else ()
 
-    def met_only_with(self, questions: Sequence[str]) -> Iterator[str]:
-        """Earlier messages, newest first, for as long as each got one of these questions in return."""
-        if not self.past or self.past[-1].role != "reply":
-            return
+    def met_only_with(self, questions: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Earlier messages, newest first, each with the one of these questions that was its reply."""
+        asked = None
         for line in reversed(self.past):
-            if line.role != "reply":
-                yield line.text
+            if line.role == "reply":
+                asked = next((question for question in questions if question in line.text), None)
+            elif asked:
+                yield line.text, asked
             # Before a briefing the replies are left out, so settled requests would look open.
-            if line.role == "briefing":
-                return
-            if line.role == "reply" and not any(question in line.text for question in questions):
+            if not asked or line.role == "briefing":
                 return
 
-    def briefing_for(self, target: str) -> dict[str, str]:
+    def briefing_for(self, target: str, *, is_guess: bool) -> dict[str, str]:
         quote = " ".join(self.message.split())
         if len(quote) > MAX_QUOTE:
             quote = quote[:MAX_QUOTE].rstrip("0123456789.,-") + "…"
@@ -80,7 +80,7 @@ class Chat:
         return {
             "intent": f"The customer wrote: “{quote}”",
             "key_fields": ", ".join(dict.fromkeys(details.identifiers(self.message) + amounts)),
-            "todo": f"Answer the customer. {_ROUTE}{', '.join(route)}",
+            "todo": f"{_GUESS if is_guess else 'Answer the customer.'} {_ROUTE}{', '.join(route)}",
         }
 
 
@@ -92,9 +92,10 @@ def _line(item: Item) -> Line | None:
         return Line("customer", text)
     if handoff := _BRIEFING.match(text):
         briefing = _data(handoff[2])
-        targets = str(briefing.get("todo", "")).partition(_ROUTE)[2].split(", ")
+        todo, _, targets = str(briefing.get("todo", "")).partition(_ROUTE)
+        author = [] if _GUESS in todo else [handoff[1]]
         quote = str(briefing.get("intent", "")).partition("“")[2].removesuffix("”")
-        return Line("briefing", quote, (handoff[1], *filter(None, targets)))
+        return Line("briefing", quote, (*author, *filter(None, targets.split(", "))))
     # The ledger may report on an earlier refund between a question and its answer.
     return None if text.startswith(f"{NOTE} The desk") else Line("reply", text)
 

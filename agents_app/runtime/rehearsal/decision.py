@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from agents import Handoff
 
-from . import details
+from . import details, intent
 from .chat import Call, Chat, Move
 from .prompt import Prompt
 from .tool_use import ToolUse
@@ -31,14 +31,14 @@ def decide(chat: Chat, prompt: Prompt, tools: Sequence[ToolView], handoffs: Sequ
     if by_identifier and details.identifiers(use.topic):
         return use.look_up(by_identifier[0])
     wording = Wording(chat.language)
-    if reply := best or wording.small_talk(chat.message):
+    if reply := best or (not chat.route and wording.small_talk(chat.message)):
         return reply
     words = keywords(use.topic)
     own_words = keywords(", ".join([prompt.role, *(tool.name for tool in use.lookups)]))
     if chat.route or words & own_words:
         return use.look_up(use.lookups[0]) if use.lookups else wording.unsure()
     catch_all = next((handoff for handoff in handoffs if _CATCH_ALL.search(handoff.tool_description)), None)
-    return _hand_off(catch_all, chat) if catch_all and words else wording.unsure()
+    return _hand_off(catch_all, chat, is_guess=True) if catch_all and words else wording.unsure()
 
 
 def _leads_onward(handoff: Handoff, chat: Chat) -> bool:
@@ -60,13 +60,13 @@ def _best_fit(
     options: list[tuple[Handoff | ToolView | str, Counter[str]]] = [
         *((handoff, terms(handoff.tool_description)) for handoff in handoffs),
         *((tool, Counter(tool.triggers)) for tool in lookups),
-        *((fact, terms(fact)) for fact in reversed(facts)),
+        *((fact, Counter(set(terms(fact)))) for fact in reversed(facts)),
     ]
-    fits = scores(topic, [offered for _, offered in options])
+    fits = scores(topic, intent.main_point(topic), [offered for _, offered in options])
     return options[fits.index(max(fits))][0] if any(fits) else None
 
 
-def _hand_off(handoff: Handoff, chat: Chat) -> Call:
-    briefing = chat.briefing_for(handoff.agent_name)
+def _hand_off(handoff: Handoff, chat: Chat, *, is_guess: bool = False) -> Call:
+    briefing = chat.briefing_for(handoff.agent_name, is_guess=is_guess)
     names = handoff.input_json_schema.get("properties", ())
     return Call(handoff.tool_name, {name: briefing.get(name, "") for name in names})

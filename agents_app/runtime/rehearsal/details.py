@@ -18,12 +18,16 @@ _NUMBER = re.compile(r"(?<![\d.])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![.,]?\d)
 _SIGN = r"(?:[¥$€£]|usd|cny|rmb|eur|gbp)"
 _LABEL_BEFORE = re.compile(rf"(?:{_SIGN}|amount(?: is| of)?|金额[是为]?)[ :=]*$")
 _UNIT_AFTER = re.compile(rf" ?(?:{_SIGN}|元|块|美元|dollars?|yuan|euros?|bucks)")
-_LEAD_IN = re.compile(r"(?:^|[,;§]|退款|就|\b(?:refund|of|for|me|just|only|want|like|it's|it is))[ :]*$")
+_LEAD_IN = re.compile(r"(?:^|[,;§]|退款|就|\b(?:refund|of|for|me|just|only|get|want|like|it's|it is))[ :]*$")
 _LEAD_OUT = re.compile(
     r" ?(?:$|[,.;!?。§(吧到给]|订单|退款"
     r"|(?:for|on|from|to|a? ?refund\w*|please|because|as|it|i|order|thanks|then|will do)\b)"
 )
-_PRICE_BEFORE = re.compile(rf"(?:paid|costs?|total(?: is| was| of)?|worth|花了|付了|总共|-) ?{_SIGN}?$")
+_PRICE_BEFORE = re.compile(
+    r"(?:paid|costs?|total(?: is| was| of)?|worth|it was|花了|付了|总共|-) ?"  # What it cost, or a minus.
+    rf"{_SIGN}?$"
+)
+_SCALE_AFTER = re.compile(r" ?(?:[%百千万]|(?:k|hundred|thousand)\b)")
 _EVERYTHING = re.compile(
     r"\b(?:(?:full|whole|entire) (?:amount|refund|order|price|thing)|in full|fully refund|refund everything)\b"
     r"|\ball of it\b|^(?:all|everything|full)(?:,? please)?\W*$|全额|全款|全退|全部退|退款?全部|^全部\W*$"
@@ -52,6 +56,7 @@ def amounts(text: str) -> list[float]:
         value
         for before, value, after in _numbers(text)
         if not _PRICE_BEFORE.search(before)
+        and not _SCALE_AFTER.match(after)
         and (
             _LABEL_BEFORE.search(before)
             or _UNIT_AFTER.match(after)

@@ -8,6 +8,7 @@ from .words import keywords, normalise
 _CLAUSE_BREAK = re.compile(
     r"[;!?。]|[,.](?!\d)|(?<!\d),|(?<=了)(?![吗没])|\b(?:and|but|so|because)\b"
     r"|(?<!think )(?<!sure )(?<!mean )(?<!said )(?=\b(?:i want|i need|i'd like|i would like)\b)"
+    r"|(?<!you )(?=\bplease [a-z])"
 )
 _DOUBT = re.compile(
     r"\b(?:never ?mind|changed my mind|any (?:update|news)|where is it|what if|unless|otherwise)\b"
@@ -15,7 +16,8 @@ _DOUBT = re.compile(
 )
 _NOT_ASKING = re.compile(
     r"\b(?:where|when|why|what|whether|status|policy|yet|already|asked|requested|promised|how (?:long|much)"
-    r"|(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending)\b"
+    r"|(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending"
+    r"|which|check\w*|see|seeing|track\w*|know|wait\w*|expect\w*|guarantee|eligible|news|updates?)\b"
     r"|到哪|什么|多久|多少|政策|规则|状态|是否|了吗|了没|已经|申请过|查|你是"
 )
 _NEGATION = (
@@ -29,6 +31,8 @@ _SAME_ONE = re.compile(
     r"\b(?:refund|for|on) (?:it|this|that)\b|\b(?:this|that|same) order|[这该此那][个笔]?订?单"
 )
 _ANOTHER_ONE = re.compile(r"\b(?:another|other|different|second)\b|另|别的|其他")
+_ASSENT = re.compile(r"(?:yes|yeah|sure|ok|okay|好的?|是的?|对|嗯)(?:,? please)?\W*")
+_WISH = re.compile(r"\b(?:want|need|i'd like|would like|please|can i|(?:can|could) you)\b|我[想要]|帮我|申请")
 _ANSWER_WORDS = keywords(
     "order number id amount refund full whole entire everything only sorry yuan dollars rmb cny usd "
     "订单号 金额 全额退款 全部退款 退款全额 全款 全退 块钱 就退款 就行 美元"
@@ -53,6 +57,8 @@ def asking_clause(text: str, triggers: set[str]) -> str | None:
 
 def is_plain_answer(text: str) -> bool:
     """Whether the text supplies a detail, as "ORD-1" or "just 20, please" does, and starts nothing new."""
+    if _ASSENT.fullmatch(normalise(text)):
+        return True  # It supplies nothing, but leaves the question open.
     if _DOUBT.search(normalise(text)) or _NOT_ASKING.search(normalise(text)):
         return False
     finders = (details.identifiers, details.counts, details.amounts, details.dates, details.means_everything)
@@ -62,6 +68,11 @@ def is_plain_answer(text: str) -> bool:
         and not re.search(_NEGATION, clause)
         for clause in clauses(text)
     )
+
+
+def main_point(text: str) -> str:
+    """The clauses that hold a wish or an amount. The others tend to be the story behind it."""
+    return ", ".join(clause for clause in clauses(text) if _WISH.search(clause) or details.amounts(clause))
 
 
 def means_another(text: str) -> bool:

@@ -27,9 +27,10 @@ _SHOP_TALK = re.compile(
 )
 _ROLE = re.compile(r"\byou (?:handle|deal with|look after)\b.*|你负责.*", re.I)
 _QUOTED = r"""(?:["“「]([^"”」\n]+)["”」]|['‘](.+)['’])"""
+_UNQUOTED = r"(?-i:([A-Z].*))"
 _AS_A_COMMAND = r"(?:^|[\n.,*-] ?|\b(?:always|please|should|must|and) )"
 _EVERY_REPLY = (
-    r"(?: (?:off )?[\w ]{0,20}(?:repl|answer|message|response)\w*| off)? (?:with|by saying)[\w ]{0,15}:? ?"
+    r"(?: (?:off )?[\w ]{0,20}(?:repl|answer|message|response)\w*| off)? (?:with|by saying)(?: the \w+)?:? ?"
 )
 
 
@@ -52,7 +53,7 @@ class Prompt:
 
     def _set_words(self, verbs: str, places: str) -> str:
         forms = (
-            rf"{_AS_A_COMMAND}(?:{verbs}){_EVERY_REPLY}{_QUOTED}",
+            rf"{_AS_A_COMMAND}(?:{verbs}){_EVERY_REPLY}(?:{_QUOTED}|{_UNQUOTED})",
             rf"(?<!不要)[以用] ?{_QUOTED} ?(?:作为)?(?:{places})",
             rf"(?:{places})[时处都要请总是]*(?:加上|加|说|写上|附上)[:： ]?{_QUOTED}",
         )

@@ -1,16 +1,18 @@
 """See one request through with a tool: ask for what is missing, make the call, report its result."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, get_args
+
+from agents_app.guardrails.language import Language
 
 from . import details, intent
 from .chat import Call, Chat, Move
 from .prompt import Prompt
-from .tool_view import ToolView
+from .tool_view import Finder, ToolView
 from .wording import Wording
 from .words import keywords
 
-_MENDED_BY = {
+_MENDED_BY: dict[str, Finder] = {
     "order_not_found": details.identifiers,
     "invalid_amount": details.amounts,
     "over_balance": details.amounts,
@@ -44,10 +46,16 @@ class ToolUse:
 
     def _messages_in_hand(self) -> list[str]:
         """The answers to our questions, newest first, and then the message that raised them."""
-        names = {name for tool in (*self.lookups, *self._actions) for name in tool.required}
-        questions = [wording.question(name) for wording in (Wording("en"), Wording("zh")) for name in names]
+        finders = {
+            Wording(language).question(name): tool.finder(name)
+            for tool in (*self.lookups, *self._actions)
+            for name in tool.required
+            for language in get_args(Language)
+        }
         messages = [self._chat.message]
-        for earlier in self._chat.met_only_with(questions):
+        for earlier, question in self._chat.met_only_with(finders):
+            if finders[question] is details.identifiers and messages[-1].isdecimal():
+                messages[-1] = f"#{messages[-1]}"  # Or it would be read as an amount.
             newer = messages[-1]
             continues = intent.is_plain_answer(newer)
             if self._asked_for(newer):  # "Refund 20" answers "how much?", but is else a request of its own.

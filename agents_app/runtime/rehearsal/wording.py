@@ -58,6 +58,10 @@ _SMALL_TALK = {
         "Take your time, and ask me whenever you like.",
         "您慢慢看，有问题随时问我。",
     ),
+    r"\b(are you an?|who are you|what can you)\b|^help\W*$|你是|能做什么": (
+        "I'm an automated assistant. Tell me what you need, or ask for a person.",
+        "我是自动客服。请告诉我您的需要，或回复“转人工”。",
+    ),
     r"^(ok|okay|no|never ?mind)\b|\b(not|don'?t) (want|need)\b|^好的|不[用要想需]|算了": (
         "All right. Let me know if you need anything else.",
         "好的，如有其他需要请随时告诉我。",

@@ -12,6 +12,8 @@ from .details import without_identifiers
 MAX_REPEATS = 3
 """A word that a description repeats counts that many times, up to this."""
 PAIR_WEIGHT = 0.5
+STRESS = 3
+"""How much more a word counts in the main point of a message."""
 
 _COMMON_WORDS = """
     a about after again all already also am an and another any anything are as ask asks at back be been before
@@ -27,9 +29,11 @@ _COMMON_CHINESE = re.compile(
     "[我你您]们?|请问|可以|什么|怎么|一下|[这那一]个|问题|谢谢|[的吗呢吧啊呀请是和或]"
 )
 _SYNONYMS = {
-    "a refund": r"((my|our|the|some) )?money back|reimburse\w*|(?<=\d )back\b|pay me back",
+    "a refund": r"((my|our|the|some) )?money back|reimburse\w*|(?<=\d )back\b|pay me back"
+    r"|(process|issue) (the|my) refund",
     "human": r"(real|live) (person|agent)|representative|(?<=ask for )a person|^(an? )?(agent|person)\W*$"
-    r"|\b(speak|talk|chat|connect me|transfer me) (to|with) (an? )?(some\w+|person|agent|staff|customer \w+)",
+    r"|\b((speak|talk|chat|me)(ing)? (to|with)|contact(ing)?) (an? )?(some(one|body)|person|agent|staff)",
+    "hours": "what time",
     "offers": r"\b(deals|promo\w*|coupons?|on sale)\b",
     "colour": r"\bcolor",
     "退款": r"退钱|退费|退还|钱退[给回]?我?|退给?我|退回?(?= ?[¥$\d]|全)|(?<=全额)退款?",
@@ -67,14 +71,15 @@ def keywords(text: str) -> set[str]:
     return {term for term in terms(text) if " " not in term}
 
 
-def scores(message: str, offered: Sequence[Counter[str]]) -> list[float]:
+def scores(message: str, main_point: str, offered: Sequence[Counter[str]]) -> list[float]:
     """How well the terms of each description fit. A term counts for less the more descriptions have it."""
     totals = [0.0] * len(offered)
+    stressed = terms(main_point)
     for term in terms(message):
         holders = [index for index, counts in enumerate(offered) if term in counts]
         for index in holders:
             weight = PAIR_WEIGHT if " " in term else min(offered[index][term], MAX_REPEATS)
-            totals[index] += weight / len(holders)
+            totals[index] += weight * (STRESS if term in stressed else 1) / len(holders)
     return totals
 
 

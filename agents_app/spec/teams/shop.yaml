@@ -85,8 +85,8 @@ agents:
       - to: refunds
         description: >-
           Use when the customer wants a refund on an order or asks about a refund, and for returns, exchanges,
-          damaged or wrong goods and double charges. Typical words: money back, return, broken, arrived
-          damaged, faulty, charged twice, overcharged; 订单退款, 退钱, 退款进度, 退货, 换货, 坏了, 破损, 质量问题, 发错,
+          damaged or wrong goods and double charges. Typical words: money back, return, it arrived
+          broken, faulty, charged twice, overcharged; 订单退款, 退钱, 退款进度, 退货, 换货, 坏了, 破损, 质量问题, 发错,
           重复扣款, 多扣.
       - to: presales
         description: >-
@@ -99,7 +99,7 @@ agents:
     name: Orders
     instructions: |
       # Your job
-      - You handle orders already placed: status, tracking, late or lost parcels (物流、快递、包裹、发货).
+      - You handle orders already placed: status, tracking, when they arrive, late or lost parcels (物流、快递、包裹、发货).
       - Ask for the order number if you lack it. Call get_order before you say anything about an order, and give its status, tracking number and delivery date.
       - You cannot change or cancel an order. Escalate those requests, and parcels that stay lost.
 
