@@ -29,7 +29,8 @@ _PRICE_BEFORE = re.compile(
 )
 _SCALE_AFTER = re.compile(r" ?(?:[%百千万]|(?:k|hundred|thousand)\b)")
 _EVERYTHING = re.compile(
-    r"\b(?:(?:full|whole|entire) (?:amount|refund|order|price|thing)|in full|fully refund|refund everything)\b"
+    r"\b(?:(?:full|whole|entire) (?:amount|refund|order|price|thing)|in full"
+    r"|fully refund|refund everything)\b"
     r"|\ball of it\b|^(?:all|everything|full)(?:,? please)?\W*$|全额|全款|全退|全部退|退款?全部|^全部\W*$"
 )
 
