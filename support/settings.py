@@ -37,6 +37,9 @@ INSTALLED_APPS = [
     "support.accounts",
     "support.conversations",
     "support.orders",
+    "support.approvals",
+    "support.refunds",
+    "support.turns",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

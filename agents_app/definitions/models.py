@@ -27,11 +27,12 @@ class Provider(models.Model):
         RESPONSES = "responses", "Responses (OpenAI)"
         CHAT_COMPLETIONS = "chat_completions", "Chat Completions (Ollama, vLLM, DeepSeek and others)"
 
+    ENVIRONMENT = "environment"
+
     name = models.CharField(max_length=MAX_SLUG, unique=True, validators=[validate_slug])
     is_default = models.BooleanField(
         "default", default=False, help_text="Used by agents that name no provider. Otherwise the oldest is."
     )
-    from_environment = models.BooleanField(default=False, editable=False)
     style = models.CharField("API style", max_length=20, choices=Style, default=Style.CHAT_COMPLETIONS)
     base_url = models.CharField(
         "base URL",
@@ -74,6 +75,10 @@ class Provider(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def from_environment(self) -> bool:
+        return self.name == self.ENVIRONMENT
 
 
 class Team(models.Model):
@@ -167,7 +172,7 @@ class Rule(models.Model):
         max_length=20,
         default="keywords",
         choices=[("keywords", "Keywords"), ("pattern", "Patterns (RE2)")],
-        help_text="Both ignore case and character width. Replies checked by a pattern arrive whole, unstreamed.",
+        help_text="Both ignore case and character width. A pattern on replies turns streaming off.",
     )
     terms = models.TextField(help_text="One keyword, phrase or pattern on each line.")
     action = models.CharField(

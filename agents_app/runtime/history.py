@@ -41,7 +41,7 @@ def _admissible(entries: Sequence[Entry]) -> list[Entry]:
             return not any(revision.data["message"] < entry.seq < revision.seq for revision in revisions)
         if entry.kind in (Kind.TOOL, Kind.HANDBACK):
             return "malformed" not in entry.data  # A provider may refuse to read such a call back.
-        is_message = entry.kind in (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.SYSTEM, Kind.REFUND)
+        is_message = entry.kind in (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.REFUND)
         return is_message and bool(entry.text) and entry.seq not in blocked and "refuses" not in entry.data
 
     return [entry for entry in entries if admit(entry)]

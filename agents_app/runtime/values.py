@@ -20,7 +20,6 @@ class Kind(StrEnum):
     CUSTOMER = "customer"
     AGENT = "agent"
     OPERATOR = "operator"
-    SYSTEM = "system"
     REFUND = "refund"
     HANDOFF = "handoff"
     TOOL = "tool"

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.http import HttpRequest
 
-from support.core.admin import RecordAdmin
+from agents_app.definitions.admin.records import RecordAdmin
 
 from .models import ApiKey, AuditEntry
 

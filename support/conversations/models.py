@@ -3,9 +3,12 @@ import uuid
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
+from django.utils.safestring import SafeString
 
 from agents_app.definitions.models import Team
 from agents_app.runtime.values import Entry, Kind
+
+from .markup import message_html
 
 MAX_EXTERNAL_ID = 200
 
@@ -89,6 +92,8 @@ class Conversation(models.Model):
 class Event(models.Model):
     """One numbered line of a transcript."""
 
+    MESSAGE_KINDS = (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR)
+
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="events", db_index=False)
     seq = models.PositiveIntegerField()
     kind = models.CharField(max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
@@ -119,5 +124,8 @@ class Event(models.Model):
 
     @property
     def is_message(self) -> bool:
-        """Written by a person or an agent, and so open to correction."""
-        return self.kind in (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR)
+        return self.kind in self.MESSAGE_KINDS
+
+    @property
+    def html(self) -> SafeString:
+        return message_html(self.kind, self.text)

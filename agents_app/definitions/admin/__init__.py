@@ -1,0 +1,3 @@
+from . import providers, releases, teams
+
+__all__ = ["providers", "releases", "teams"]

@@ -1,0 +1,65 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from ..endpoints import connection_of
+from ..models import Provider
+from ..secrets import encrypt
+
+
+class ProviderForm(forms.ModelForm):
+    api_key = forms.RegexField(
+        r"^[!-~]+$",
+        label="API key",
+        required=False,
+        strip=True,
+        widget=forms.PasswordInput(attrs={"autocomplete": "new-password", "class": "vTextField"}),
+        help_text="Stored encrypted and never shown. Leave blank to keep the stored key.",
+    )
+
+    def clean_name(self) -> str:
+        name: str = self.cleaned_data["name"]
+        if name == Provider.ENVIRONMENT:
+            raise forms.ValidationError("This name is kept for the provider that OPENAI_* variables describe.")
+        return name
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        if key := self.cleaned_data.get("api_key"):
+            self.instance.encrypted_key = encrypt(key)
+        elif self.instance.encrypted_key and "base_url" in self.changed_data:
+            self.add_error("api_key", "Enter the key again. A stored key is never sent to a new address.")
+        return self.cleaned_data
+
+
+@admin.register(Provider)
+class ProviderAdmin(admin.ModelAdmin):
+    form = ProviderForm
+    list_display = ["name", "is_default", "connection", "fallback"]
+    list_select_related = ["fallback"]
+    actions = None
+
+    def get_fields(self, request: HttpRequest, obj: Provider | None = None) -> Any:
+        if obj and (obj.from_environment or not self.has_change_permission(request, obj)):
+            connection = ["connection"]
+        else:
+            connection = ["style", "base_url", "api_key", "model"]
+        return ["name", "is_default", *connection, "timeout", "fallback", "input_price", "output_price"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Provider | None = None) -> Any:
+        return ["name", "connection"] if obj else []  # Releases refer to a provider by its name.
+
+    def connection(self, provider: Provider) -> str:
+        values = connection_of(provider)
+        if values is None:
+            fix = "set OPENAI_API_KEY or OPENAI_BASE_URL" if provider.from_environment else "enter its key again"
+            return f"Not in use: {fix}."
+        source = ", from the OPENAI_* variables" if provider.from_environment else ""
+        return f"{values['model'] or 'The default model'} at {values['base_url'] or 'OpenAI'}{source}"
+
+    def save_model(self, request: HttpRequest, obj: Provider, form: Any, change: bool) -> None:
+        if obj.is_default:
+            Provider.objects.exclude(pk=obj.pk).update(is_default=False)
+        super().save_model(request, obj, form, change)

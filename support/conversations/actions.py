@@ -1,0 +1,115 @@
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from agents_app.definitions.models import Team
+from agents_app.guardrails.language import detect_language
+from agents_app.runtime.values import Entry, Escalation, Kind
+from support.accounts.actions import audit, display_name
+from support.core.errors import Conflict
+
+from .log import append_events, lock_conversation
+from .models import Conversation, Customer, Event, Owner
+from .text import check_message, masked, speaking
+
+
+def open_conversation(customer: Customer, team: Team, *, language: str = "en") -> Conversation:
+    return Conversation.objects.create(customer=customer, team=team, language=language)
+
+
+@transaction.atomic
+def post_customer_message(conversation_id: UUID | str, text: str, client_id: UUID) -> Event:
+    """Store the message, which makes a turn due. The same `client_id` again gives the same event."""
+    check_message(text)
+    conversation = lock_conversation(conversation_id)
+    if conversation.last_seq and (event := conversation.events.filter(client_id=client_id).first()):
+        return event
+    conversation.language = detect_language(text) or conversation.language
+    conversation.is_resolved = False
+    entry = Entry(Kind.CUSTOMER, masked(conversation, text))
+    return append_events(conversation, [entry], client_id=client_id)[0]
+
+
+def queue_for_a_person(conversation: Conversation, escalation: Escalation, *, author: str) -> Entry:
+    """Change the locked conversation's owner, and return the line that the caller must append."""
+    conversation.owner, conversation.is_resolved = Owner.QUEUE, False
+    with speaking(conversation.language):
+        if escalation.is_failure:
+            text = _("Sorry, something went wrong on our side. A member of our team will reply here.")
+        else:
+            text = _("This conversation is now with our team. A person will reply here.")
+    return Entry(Kind.ESCALATION, text, author, vars(escalation))
+
+
+@transaction.atomic
+def take_over(conversation_id: UUID, *, operator: User, from_operator: int | None = None) -> Conversation:
+    """Put an operator in charge. To take it from a colleague, name them, so that a race has one winner."""
+    conversation = lock_conversation(conversation_id)
+    if conversation.operator == operator:
+        return conversation
+    if conversation.operator and conversation.operator_id != from_operator:
+        raise Conflict(f"{display_name(conversation.operator)} has already taken over this conversation.")
+    turn_end = stop_turn(conversation)
+    conversation.owner, conversation.operator, conversation.is_resolved = Owner.OPERATOR, operator, False
+    with speaking(conversation.language):
+        name = operator.first_name or _("A member of our team")
+        text = _("%(name)s has joined the conversation.") % {"name": name}
+    append_events(conversation, [*turn_end, Entry(Kind.TAKEOVER, text, display_name(operator))])
+    audit("conversation.taken_over", conversation, actor=operator)
+    return conversation
+
+
+@transaction.atomic
+def post_operator_message(conversation_id: UUID, text: str, *, operator: User) -> Event:
+    check_message(text)
+    conversation = _lock_own(conversation_id, operator)
+    conversation.answered_through = conversation.last_customer_seq
+    data = {"first_name": operator.first_name}
+    entry = Entry(Kind.OPERATOR, masked(conversation, text), display_name(operator), data)
+    return append_events(conversation, [entry])[0]
+
+
+@transaction.atomic
+def hand_back(conversation_id: UUID, *, operator: User) -> None:
+    """Return the conversation to its agent, which answers whatever the operator has not."""
+    conversation = _lock_own(conversation_id, operator)
+    conversation.owner, conversation.operator = Owner.AGENT, None
+    with speaking(conversation.language):
+        text = _("You are talking to our AI agents again.")
+    append_events(conversation, [Entry(Kind.HANDBACK, text, display_name(operator))])
+    audit("conversation.handed_back", conversation, actor=operator)
+
+
+@transaction.atomic
+def resolve(conversation_id: UUID, *, operator: User, seen_through: int) -> None:
+    """Close the conversation. The customer's next message reopens it, with the entry agent."""
+    conversation = lock_conversation(conversation_id)
+    if conversation.is_resolved:
+        return
+    if conversation.operator and conversation.operator != operator:
+        raise Conflict(f"{display_name(conversation.operator)} has this conversation.")
+    if conversation.last_customer_seq > seen_through:
+        raise Conflict("The customer has just written again. Read their message first.")
+    turn_end = stop_turn(conversation)
+    conversation.owner, conversation.operator, conversation.agent = Owner.AGENT, None, ""
+    conversation.is_resolved, conversation.answered_through = True, conversation.last_customer_seq
+    with speaking(conversation.language):
+        text = _("This conversation is resolved. Write again if you need anything else.")
+    append_events(conversation, [*turn_end, Entry(Kind.RESOLUTION, text, display_name(operator))])
+    audit("conversation.resolved", conversation, actor=operator)
+
+
+def stop_turn(conversation: Conversation) -> list[Entry]:
+    """Fence off the turn in flight, and end it for any client that is waiting for it."""
+    conversation.epoch += 1
+    conversation.lease_until, conversation.lost_leases = None, 0
+    return [Entry(Kind.TURN_END)] if conversation.turn_due else []
+
+
+def _lock_own(conversation_id: UUID, operator: User) -> Conversation:
+    conversation = lock_conversation(conversation_id)
+    if conversation.operator_id != operator.pk:
+        raise Conflict("This conversation is not yours. Take it over first.")
+    return conversation

@@ -1,0 +1,46 @@
+"""What a customer may see of a transcript. A kind that is not listed here never reaches them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from agents_app.runtime.values import Kind
+
+from .markup import message_html
+from .models import Event
+
+Frame = dict[str, Any]
+
+
+def _message(event: Event, role: str, author: str = "") -> Frame:
+    frame = {"type": "message", "role": role, "author": author, "at": event.at.isoformat()}
+    return frame | {"text": event.text, "html": event.html}
+
+
+def _system(event: Event) -> Frame:
+    return _message(event, "system")
+
+
+def _revision(event: Event) -> Frame:
+    html = message_html(event.data["message_kind"], event.text)
+    return {"type": "message.revised", "message": event.data["message"], "text": event.text, "html": html}
+
+
+_FRAMES: dict[str, Callable[[Event], Frame]] = {
+    Kind.CUSTOMER: lambda event: _message(event, "customer") | {"id": str(event.client_id)},
+    Kind.AGENT: lambda event: _message(event, "agent", event.author),
+    # An operator's author may be a log-in name, which is not for customers.
+    Kind.OPERATOR: lambda event: _message(event, "operator", event.data["first_name"]),
+    Kind.REFUND: lambda event: _system(event) | {"refund_status": event.data["status"]},
+    Kind.ESCALATION: _system,
+    Kind.TAKEOVER: _system,
+    Kind.HANDBACK: _system,
+    Kind.RESOLUTION: _system,
+    Kind.HANDOFF: lambda event: {"type": "handoff", "from": event.author, "to": event.data["to_name"]},
+    Kind.REVISION: _revision,
+    Kind.TURN_END: lambda event: {"type": "turn.finished"},
+}
+
+
+def customer_frame(event: Event) -> Frame | None:
+    make = _FRAMES.get(event.kind)
+    return make(event) | {"seq": event.seq} if make else None

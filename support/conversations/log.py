@@ -1,0 +1,45 @@
+"""The one place where a conversation changes and its events are numbered, stored and published."""
+
+from collections.abc import Iterable
+from functools import partial
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from agents_app.runtime.values import Entry, Kind
+
+from .models import Conversation, Event, Owner
+from .notices import publish
+
+_STATE = (
+    *("language", "facts", "owner", "agent", "operator", "is_resolved"),
+    *("last_seq", "last_customer_seq", "answered_through", "screened_through"),
+    *("epoch", "lease_until", "lost_leases", "turn_due", "updated_at"),
+)
+
+
+def lock_conversation(pk: UUID | str) -> Conversation:
+    """The first lock that any transaction takes."""
+    return Conversation.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def append_events(
+    conversation: Conversation, entries: Iterable[Entry], *, client_id: UUID | None = None
+) -> list[Event]:
+    """Save the locked conversation with these new lines, and publish both on commit."""
+    events = []
+    for entry in entries:
+        conversation.last_seq += 1
+        if entry.kind == Kind.CUSTOMER:
+            conversation.last_customer_seq = conversation.last_seq
+        fields = vars(entry) | {"seq": conversation.last_seq}
+        events.append(Event(conversation=conversation, client_id=client_id, **fields))
+    conversation.turn_due = (
+        conversation.owner == Owner.AGENT and conversation.last_customer_seq > conversation.answered_through
+    )
+    conversation.updated_at = timezone.now()
+    Event.objects.bulk_create(events)
+    conversation.save(update_fields=_STATE)
+    transaction.on_commit(partial(publish, conversation, events), robust=True)
+    return events

@@ -1,0 +1,27 @@
+"""A message as HTML that is safe to put in a page."""
+
+from typing import Any
+
+from django.utils.html import linebreaks
+from django.utils.safestring import SafeString, mark_safe
+from markdown_it import MarkdownIt
+
+from agents_app.runtime.values import Kind
+
+# No images: a model can be talked into writing one whose address carries private data.
+_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image").enable("table")
+
+
+def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
+    tokens[index].attrs |= {"target": "_blank", "rel": "noopener noreferrer nofollow"}
+    return renderer.renderToken(tokens, index, options, env)
+
+
+_markdown.add_render_rule("link_open", _open_link)
+
+
+def message_html(kind: str, text: str) -> SafeString:
+    """Agents write Markdown. Whatever a person types stays exactly as typed."""
+    if not text:
+        return SafeString()
+    return mark_safe(_markdown.render(text) if kind == Kind.AGENT else linebreaks(text, autoescape=True))

@@ -1,0 +1,51 @@
+"""Tell sockets and the layers above what has been committed."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.dispatch import Signal
+
+from agents_app.runtime.values import Kind
+from support.core.push import push
+
+from .customer_view import customer_frame
+from .models import Conversation, Event, Owner
+
+STAFF_GROUP = "staff"
+_ROUTINE = (Kind.CUSTOMER, Kind.AGENT, Kind.HANDOFF, Kind.TOOL, Kind.GUARDRAIL, Kind.TURN_END)
+
+events_committed = Signal()
+"""Sent after commit, with `conversation` and `events`."""
+message_redacted = Signal()
+"""Sent inside the transaction, with `event`, for whoever keeps text that may quote it."""
+
+STATE_FIELDS = ("owner", "turn_due", "epoch", "answered_through", "last_seq")
+
+
+def group_of(conversation_id: UUID | str) -> str:
+    return f"conversation.{conversation_id}"
+
+
+def change_notice(conversation: Conversation, events: Sequence[Event], *, after: int) -> dict[str, Any]:
+    """The conversation's state, and all that its customer may see of the events that follow `after`."""
+    return {
+        "type": "conversation.changed",
+        "after": after,
+        "through": events[-1].seq if events else after,
+        "frames": [frame for event in events if (frame := customer_frame(event))],
+        "state": {name: getattr(conversation, name) for name in STATE_FIELDS},
+    }
+
+
+def notify_staff() -> None:
+    push(STAFF_GROUP, {"type": "desk.changed"})
+
+
+def publish(conversation: Conversation, events: list[Event]) -> None:
+    after = events[0].seq - 1 if events else conversation.last_seq
+    push(group_of(conversation.pk), change_notice(conversation, events, after=after))
+    # What agents handle alone can wait for the console's next look.
+    if conversation.owner != Owner.AGENT or any(event.kind not in _ROUTINE for event in events):
+        notify_staff()
+    events_committed.send(Conversation, conversation=conversation, events=events)

@@ -1,0 +1,116 @@
+"""Locks are taken in one order: conversation, policy, order, refund."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from decimal import Decimal
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from support.accounts.actions import display_name
+from support.approvals.models import Approval
+from support.conversations.models import Conversation, Event
+from support.conversations.revisions import ERASED
+from support.core.background import wake
+from support.core.errors import Refused
+from support.core.money import display_amount, to_minor
+from support.orders.models import Order
+
+from .ledger import announce, audit_status, move
+from .models import Refund, RefundPolicy, Status
+from .policy import reasons_to_flag, refundable
+
+KIND = "refund"
+PAY_TASK = "support.refunds.tasks.pay"
+MAX_REASON_CHARACTERS = 1000
+# The turn releases its payout when it ends, so that "paid" follows the agent's reply. This is in case it dies.
+TURN_GRACE = timedelta(seconds=10)
+
+
+def request_refund(
+    conversation: Conversation, order: Order, amount: Decimal, reason: str, *, request_seq: int
+) -> Refund:
+    """Write a ledger row, approved or flagged. It never pays. The caller has locked the conversation."""
+    currency = order.currency
+    policy = RefundPolicy.objects.select_for_update().filter(currency=currency).first()
+    order = _lock_order(order.pk)
+    if (order.customer_id, order.currency) != (conversation.customer_id, currency):
+        raise Refused("The order has just changed. Look it up again.", code="order_changed")
+    earlier = list(order.refunds.all())
+    for refund in earlier:
+        if (refund.conversation_id, refund.request_seq) == (conversation.pk, request_seq):
+            return refund
+    minor = to_minor(amount, currency)
+    if not minor:
+        raise Refused("The amount must be more than zero.", code="invalid_amount")
+    _check_balance(order, earlier, minor)
+
+    refund = Refund(
+        conversation=conversation,
+        order=order,
+        request_seq=request_seq,
+        amount=minor,
+        currency=currency,
+        reason=reason[:MAX_REASON_CHARACTERS],
+    )
+    if reasons := reasons_to_flag(policy, order, earlier, minor):
+        refund.status = Status.FLAGGED
+        refund.approval = Approval.objects.create(
+            kind=KIND,
+            conversation=conversation,
+            title=f"Refund on {order.number}",
+            amount=minor,
+            currency=currency,
+            reasons=reasons,
+        )
+    else:
+        refund.status, refund.due_at = Status.APPROVED, timezone.now() + TURN_GRACE
+    refund.save(force_insert=True)
+    audit_status(refund, None)
+    announce(conversation, refund)
+    return refund
+
+
+def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
+    order = _lock_order(approval.refund.order_id)
+    refund = order.refunds.get(approval=approval)
+    approver = approval.decided_by
+    if approval.status == Approval.Status.APPROVED:
+        # An import may have lowered the balance while the request waited.
+        _check_balance(order, order.refunds.exclude(pk=refund.pk), approval.amount)
+        move(refund, Status.APPROVED, actor=approver, amount=approval.amount, due_at=timezone.now())
+        transaction.on_commit(partial(wake, PAY_TASK, refund.pk))
+    else:
+        move(refund, Status.REJECTED, actor=approver)
+    announce(conversation, refund, author=display_name(approver) if approver else "")
+
+
+def release_payouts(refund_ids: Collection[UUID]) -> None:
+    Refund.objects.filter(pk__in=refund_ids, status=Status.APPROVED).update(due_at=timezone.now())
+    for refund_id in refund_ids:
+        wake(PAY_TASK, refund_id)
+
+
+def wake_due_payouts() -> None:
+    due = Refund.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
+    for refund_id in due.values_list("pk", flat=True)[:100]:
+        wake(PAY_TASK, refund_id)
+
+
+def erase_reasons(event: Event, **_: Any) -> None:
+    """A reason is a model's words, and may repeat a message that has been redacted."""
+    later = event.conversation.events.filter(seq__gt=event.seq, kind="refund")
+    Refund.objects.filter(pk__in=[line.data["refund"] for line in later]).update(reason=ERASED)
+
+
+def _lock_order(pk: int) -> Order:
+    return Order.objects.select_for_update().get(pk=pk)
+
+
+def _check_balance(order: Order, others: Any, amount: int) -> None:
+    if amount > (left := refundable(order, others)):
+        message = f"Only {display_amount(left, order.currency)} is left to refund on this order."
+        raise Refused(message, code="over_balance")

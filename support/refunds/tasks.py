@@ -1,0 +1,8 @@
+from support.celery import app
+
+from .payout import pay_refund
+
+
+@app.task
+def pay(refund_id: str) -> None:
+    pay_refund(refund_id)

@@ -1,0 +1,16 @@
+from django.apps import AppConfig
+
+
+class TurnsConfig(AppConfig):
+    name = "support.turns"
+
+    def ready(self) -> None:
+        from agents_app.runtime.tools import register_tool
+        from support.conversations.notices import events_committed
+
+        from .lease import wake_turn_if_due
+        from .tools import GET_ORDER, REQUEST_REFUND
+
+        register_tool(GET_ORDER)
+        register_tool(REQUEST_REFUND)
+        events_committed.connect(wake_turn_if_due)

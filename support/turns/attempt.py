@@ -1,0 +1,84 @@
+"""One run of the agents under a lease, and the only ways in which it may write."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from uuid import UUID
+
+from django.db import transaction
+
+from agents_app.runtime.tools import StopTurn
+from agents_app.runtime.values import Entry, Kind, Outcome, Step, milliseconds_since, now
+from support.conversations.actions import queue_for_a_person
+from support.conversations.log import append_events, lock_conversation
+from support.conversations.models import Conversation
+
+from .lease import Claim
+from .models import Turn
+
+
+class Stale(StopTurn):
+    """The epoch has moved on, so this turn may neither speak nor spend."""
+
+
+class Superseded(StopTurn):
+    """The customer has written again, and nothing has been shown or done yet."""
+
+
+@dataclass
+class Attempt:
+    claim: Claim
+    may_restart: bool
+    """False once a word is shown or a tool has had an effect."""
+    pending: list[Entry] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+    refund_ids: set[UUID] = field(default_factory=set)
+    started_at: datetime = field(default_factory=now)
+
+    def check(self, epoch: int, last_customer_seq: int) -> None:
+        if epoch != self.claim.epoch:
+            raise Stale
+        if self.may_restart and last_customer_seq > self.claim.through:
+            raise Superseded
+
+    def check_now(self) -> None:
+        conversation = Conversation.objects.filter(pk=self.claim.conversation_id)
+        self.check(*conversation.values_list("epoch", "last_customer_seq").get())
+
+    def lock(self) -> Conversation:
+        """Begin a write. The conversation comes back as the pending entries leave it."""
+        conversation = lock_conversation(self.claim.conversation_id)
+        self.check(conversation.epoch, conversation.last_customer_seq)
+        conversation.screened_through = self.claim.through
+        conversation.agent = self.claim.spec.agent(conversation.agent).slug
+        for entry in self.pending:
+            if entry.kind == Kind.HANDOFF:
+                conversation.agent = entry.data["to"]
+        return conversation
+
+    @transaction.atomic
+    def commit(self, outcome: Outcome) -> None:
+        """Store the reply, the handoffs, the trace and the new owner together."""
+        conversation = self.lock()
+        conversation.answered_through = self.claim.through
+        conversation.lease_until, conversation.lost_leases = None, 0
+        conversation.facts = dict(outcome.facts)
+        entries, result = list(self.pending), Turn.Outcome.ANSWERED
+        if escalation := outcome.escalation:
+            author = self.claim.spec.agent(conversation.agent).name
+            entries.append(queue_for_a_person(conversation, escalation, author=author))
+            result = Turn.Outcome.FAILED if escalation.is_failure else Turn.Outcome.ESCALATED
+        self.store_trace(result)
+        append_events(conversation, [*entries, Entry(Kind.TURN_END)])
+
+    def store_trace(self, outcome: Turn.Outcome) -> None:
+        Turn.objects.create(
+            conversation_id=self.claim.conversation_id,
+            release_id=self.claim.release_id,
+            outcome=outcome,
+            started_at=self.started_at,
+            duration_ms=max(0, round(milliseconds_since(self.started_at))),
+            steps=[vars(step) | {"at": step.at.isoformat()} for step in self.steps],
+            input_tokens=sum(step.input_tokens for step in self.steps),
+            output_tokens=sum(step.output_tokens for step in self.steps),
+            cost=sum(step.cost for step in self.steps),
+        )

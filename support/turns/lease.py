@@ -1,0 +1,125 @@
+"""Claim a due turn, keep its lease alive, and find the turns that nobody is running."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import groupby
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from agents_app.definitions.endpoints import load_endpoints
+from agents_app.definitions.specs import release_spec
+from agents_app.runtime.history import WINDOW_ENTRIES
+from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
+from agents_app.spec.team import TeamSpec
+from support.conversations.actions import queue_for_a_person, stop_turn
+from support.conversations.log import append_events
+from support.conversations.models import Conversation
+from support.core.background import wake
+
+TURN_TASK = "support.turns.tasks.take_turn"
+LEASE = timedelta(seconds=8)
+MAX_LOST_LEASES = 3
+MAX_EVENTS_READ = 500
+WAKE_UP_GRACE = timedelta(seconds=1)
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A leased turn, with all that it needs to run."""
+
+    conversation_id: UUID
+    customer_id: int
+    epoch: int
+    through: int
+    """The last customer message that this turn answers."""
+    release_id: int
+    spec: TeamSpec
+    owner: str
+    transcript: Transcript
+    context: Context
+
+    @property
+    def first_unanswered(self) -> int:
+        waiting = (entry.seq for entry in self.transcript.entries if entry.kind == Kind.CUSTOMER)
+        return next(seq for seq in waiting if seq > self.transcript.answered_through)
+
+
+@transaction.atomic
+def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) -> Claim | None:
+    """Lease the conversation's due turn. A turn that restarts passes the epoch that it already holds."""
+    conversation: Any = (
+        Conversation.objects.select_for_update(of=["self"], no_key=True)
+        .annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
+        .get(pk=conversation_id)
+    )
+    if not conversation.turn_due or held_epoch not in (None, conversation.epoch):
+        return None
+    now = timezone.now()
+    if conversation.lease_until and held_epoch is None:
+        if conversation.lease_until > now:
+            return None
+        conversation.epoch += 1
+        conversation.lost_leases += 1
+        if conversation.lost_leases >= MAX_LOST_LEASES:
+            _give_up(conversation)
+            return None
+        conversation.lease_until = now + LEASE
+        append_events(conversation, [])  # Sockets learn the new epoch, and drop the dead turn's text.
+    else:
+        conversation.lease_until = now + LEASE
+        conversation.save(update_fields=["lease_until"])
+    return Claim(
+        conversation_id=conversation.pk,
+        customer_id=conversation.customer_id,
+        epoch=conversation.epoch,
+        through=conversation.last_customer_seq,
+        release_id=conversation.release_id,
+        spec=release_spec(conversation.digest),
+        owner=conversation.agent,
+        transcript=_read_transcript(conversation),
+        context=Context(load_endpoints(), conversation.language, conversation.facts),
+    )
+
+
+def _give_up(conversation: Conversation) -> None:
+    turn_end = stop_turn(conversation)
+    conversation.answered_through = conversation.last_customer_seq
+    failure = Escalation(f"The turn was cut short {MAX_LOST_LEASES} times.", is_failure=True)
+    append_events(conversation, [queue_for_a_person(conversation, failure, author=""), *turn_end])
+
+
+def _read_transcript(conversation: Conversation) -> Transcript:
+    """All that is unanswered, and enough before it to fill the history window."""
+    start = min(conversation.answered_through, conversation.last_seq - WINDOW_ENTRIES * 3 // 2)
+    events = conversation.events.filter(seq__gt=max(start, conversation.last_seq - MAX_EVENTS_READ))
+    rows = events.values_list("kind", "text", "author", "data", "seq", "at")
+    entries = tuple(Entry(*row) for row in rows)
+    return Transcript(entries, conversation.answered_through, conversation.screened_through)
+
+
+def renew_leases(epochs: Mapping[UUID, int]) -> dict[UUID, tuple[int, int]]:
+    """Extend these turns' leases. Return each conversation's epoch and latest customer message."""
+    for epoch, ids in groupby(sorted(epochs, key=epochs.__getitem__), epochs.__getitem__):
+        held = Conversation.objects.filter(pk__in=list(ids), epoch=epoch, lease_until__isnull=False)
+        held.update(lease_until=timezone.now() + LEASE)
+    rows = Conversation.objects.filter(pk__in=epochs).values_list("pk", "epoch", "last_customer_seq")
+    return {pk: (epoch, last_customer_seq) for pk, epoch, last_customer_seq in rows}
+
+
+def wake_due_turns() -> None:
+    now = timezone.now()
+    unattended = Q(lease_until=None, updated_at__lte=now - WAKE_UP_GRACE) | Q(lease_until__lte=now)
+    due = Conversation.objects.filter(unattended, turn_due=True).order_by("updated_at")
+    for conversation_id in due.values_list("pk", flat=True)[:200]:
+        wake(TURN_TASK, conversation_id)
+
+
+def wake_turn_if_due(conversation: Conversation, **_: Any) -> None:
+    # While a turn runs, its own commit comes back here.
+    if conversation.turn_due and conversation.lease_until is None:
+        wake(TURN_TASK, conversation.pk)

@@ -1,0 +1,31 @@
+from django.db import models
+
+from agents_app.definitions.models import Release
+from support.conversations.models import Conversation
+
+
+class Turn(models.Model):
+    """The trace of one run of the agents: its model calls and rule checks. Kept even if the run was void."""
+
+    class Outcome(models.TextChoices):
+        ANSWERED = "answered"
+        ESCALATED = "escalated"
+        FAILED = "failed"
+        RESTARTED = "restarted", "Restarted for a newer message"
+        STOPPED = "stopped", "Stopped before it could answer"
+
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
+    release = models.ForeignKey(Release, models.PROTECT, related_name="+", db_index=False)
+    outcome = models.CharField(max_length=10, choices=Outcome)
+    started_at = models.DateTimeField()
+    duration_ms = models.PositiveIntegerField()
+    steps = models.JSONField()
+    input_tokens = models.PositiveIntegerField()
+    output_tokens = models.PositiveIntegerField()
+    cost = models.FloatField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"Turn {self.pk}"

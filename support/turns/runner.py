@@ -1,0 +1,66 @@
+"""Claim a turn, run it through the engine, and commit it."""
+
+from contextlib import aclosing
+from uuid import UUID
+
+from agents_app.runtime.tools import StopTurn
+from agents_app.runtime.turn import run_turn
+from agents_app.runtime.values import Delta, Discard, Entry, Kind, Outcome, Step
+from support.core.database import in_database
+from support.refunds.actions import release_payouts
+
+from .attempt import Attempt, Stale
+from .draft import Draft
+from .heartbeat import kept_alive
+from .lease import claim_turn
+from .models import Turn
+from .tools import handlers_for
+
+MAX_RESTARTS = 2
+
+
+async def run_due_turn(conversation_id: UUID | str) -> None:
+    epoch = None
+    for restarts in range(MAX_RESTARTS + 1):
+        claim = await in_database(claim_turn, conversation_id, held_epoch=epoch)
+        if claim is None:
+            return
+        epoch = claim.epoch
+        attempt = Attempt(claim, may_restart=restarts < MAX_RESTARTS)
+        try:
+            await in_database(attempt.commit, await _run(attempt))
+            return
+        except StopTurn as stop:
+            outcome = Turn.Outcome.STOPPED if isinstance(stop, Stale) else Turn.Outcome.RESTARTED
+            await in_database(attempt.store_trace, outcome)
+            if isinstance(stop, Stale):
+                return
+        finally:
+            if attempt.refund_ids:
+                await in_database(release_payouts, attempt.refund_ids)
+
+
+async def _run(attempt: Attempt) -> Outcome:
+    claim, draft, has_spoken = attempt.claim, Draft(attempt.claim), False
+    outputs = run_turn(claim.spec, claim.owner, claim.transcript, claim.context, handlers_for(attempt))
+    async with kept_alive(attempt), aclosing(outputs):
+        async for output in outputs:
+            match output:
+                case Step():
+                    attempt.steps.append(output)
+                case Entry():
+                    attempt.pending.append(output)
+                    if output.kind == Kind.AGENT:
+                        draft.end_message()
+                    elif output.kind == Kind.HANDOFF:
+                        draft.show_handoff(output.data["to_name"])
+                case Delta():
+                    if not has_spoken:
+                        await in_database(attempt.check_now)
+                        has_spoken, attempt.may_restart = True, False
+                    draft.add(output)
+                case Discard():
+                    draft.discard()
+                case Outcome():
+                    outcome = output
+    return outcome
