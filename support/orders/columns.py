@@ -1,0 +1,28 @@
+"""The columns of an orders file, and one checked row of it."""
+
+from datetime import date, datetime
+from typing import NamedTuple
+
+
+class OrderRow(NamedTuple):
+    """Amounts are in minor units. `customer_id` is the shop's own ID, not our primary key."""
+
+    order_id: str
+    customer_id: str
+    email: str
+    status: str
+    total: int
+    currency: str
+    placed_at: datetime
+    items: str
+    payment_ref: str
+    refunded: int
+    carrier: str
+    tracking_number: str
+    eta: date | None
+    delivered_at: datetime | None
+
+
+COLUMNS = OrderRow._fields
+REQUIRED = COLUMNS[: COLUMNS.index("items")]
+OPTIONAL = COLUMNS[len(REQUIRED) :]

@@ -1,0 +1,123 @@
+"""Find the header in a file, and hold what is below it by column."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from typing import BinaryIO, TypeVar
+
+from support.core.errors import Refused
+
+from .columns import COLUMNS, REQUIRED
+from .sheets import BrokenQuotes, Cell, Row, Unusable, open_sheets
+
+MAX_ORDERS = 200_000
+MAX_ROW_NUMBER = 2**20  # A spreadsheet's own limit; it bounds the empty rows too.
+HEADER_WITHIN = 30
+PROBLEMS_SHOWN = 10
+CHARACTERS_SHOWN = 60
+PROGRESS_EVERY = 10_000
+
+T = TypeVar("T")
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Table:
+    row_numbers: list[int]
+    columns: dict[str, list[Cell]]
+    """Only the columns that we know and the file has."""
+    ignored: list[str]
+    """The file's other headings."""
+
+    def cells(self, column: str) -> list[Cell]:
+        return self.columns.get(column) or [""] * len(self.row_numbers)
+
+    def read(self, column: str, parse: Callable[..., T], *alongside: Iterable[object]) -> list[T]:
+        """Parse a column, or refuse with its first faults. `parse` says what is wrong; this adds where."""
+        values, problems = [], []
+        for number, cell, *others in zip(self.row_numbers, self.cells(column), *alongside, strict=True):
+            try:
+                if isinstance(cell, Unusable):
+                    raise Refused(cell.problem)
+                values.append(parse(cell, *others))
+            except Refused as refusal:
+                problems.append(
+                    " ".join(filter(None, [f"Row {number}: {column}", quote(cell), str(refusal)]))
+                )
+                if len(problems) == PROBLEMS_SHOWN:
+                    problems.append("Later rows were not checked.")
+                    break
+        if problems:
+            raise Refused("\n".join(problems))
+        return values
+
+
+def quote(cell: Cell) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in str(cell)[: CHARACTERS_SHOWN + 1])
+    return text and f"“{text[:CHARACTERS_SHOWN]}{'…' * (len(text) > CHARACTERS_SHOWN)}”"
+
+
+def read_table(file: BinaryIO, progress: Progress) -> Table:
+    header, rows = _find_header(open_sheets(file))
+    names = [_column(heading) for heading in header]
+    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
+        raise Refused(f"The header has {repeated[0]} more than once. Keep one such column.")
+    table = Table(
+        row_numbers=[],
+        columns={name: [] for name in names if name},
+        ignored=[str(heading) for heading, name in zip(header, names, strict=True) if heading and not name],
+    )
+    places = [(names.index(name), cells) for name, cells in table.columns.items()]
+    for number, row in rows:
+        if number > MAX_ROW_NUMBER:
+            raise Refused(f"The file goes on past row {MAX_ROW_NUMBER:,}. Delete the empty rows.")
+        if not any(row):
+            continue
+        if len(row) > len(header):
+            raise Refused(
+                f"Row {number} has {len(row)} cells, but the header has {len(header)}. "
+                'Put quotes around a cell that holds the delimiter, as in "49,90".'
+            )
+        if len(table.row_numbers) == MAX_ORDERS:
+            raise Refused(f"The file has more than {MAX_ORDERS:,} orders. Split it and import each part.")
+        table.row_numbers.append(number)
+        for place, cells in places:
+            cells.append(row[place] if place < len(row) else "")
+        if len(table.row_numbers) % PROGRESS_EVERY == 0:
+            progress(f"Read {len(table.row_numbers):,} rows")
+    return table
+
+
+def _letters(heading: Cell) -> str:
+    return re.sub(r"[\W_]", "", str(heading)).casefold()
+
+
+_COLUMN_BY_LETTERS = {_letters(name): name for name in COLUMNS}
+
+
+def _column(heading: Cell) -> str | None:
+    return _COLUMN_BY_LETTERS.get(_letters(heading)) if heading else None
+
+
+def _find_header(sheets: list[Iterator[Row]]) -> tuple[Sequence[Cell], Iterator[Row]]:
+    found = []
+    fewest_missing = list(REQUIRED)
+    for rows in sheets:
+        with suppress(BrokenQuotes):
+            for _, row in islice(rows, HEADER_WITHIN):
+                names = set(map(_column, row))
+                missing = [name for name in REQUIRED if name not in names]
+                if not missing:
+                    found.append((row, rows))
+                    break
+                fewest_missing = min(fewest_missing, missing, key=len)
+    if len(found) > 1:
+        raise Refused("More than one sheet holds orders. Put them on one sheet, or hide the others.")
+    if not found:
+        raise Refused(
+            f"The header lacks {', '.join(fewest_missing)}. "
+            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(REQUIRED)}."
+        )
+    return found[0]
