@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "support.approvals",
     "support.refunds",
     "support.turns",
+    "support.transcripts",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -1,4 +1,21 @@
 from django.contrib import admin
-from django.urls import path
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import include, path
+from django.views.generic import RedirectView
 
-urlpatterns = [path("admin/", admin.site.urls)]
+from support.ops.health import healthz
+
+admin.site.site_header = admin.site.site_title = "Switchboard"
+admin.site.index_title = "Admin"
+admin.site.site_url = None
+
+urlpatterns = [
+    path("api/v1/", include("support.api.urls")),
+    path("healthz", healthz),
+    path("", RedirectView.as_view(pattern_name="chat:page")),
+    path("chat/", include("support.chat.urls")),
+    path("console/", include("support.console.urls")),
+    path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
+    path("logout/", LogoutView.as_view(), name="logout"),
+    path("admin/", admin.site.urls),
+]

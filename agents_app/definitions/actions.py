@@ -22,7 +22,9 @@ def publish_team(team: Team, *, by: User | None) -> Release:
         return team.live_release
     with transaction.atomic():
         if Team.objects.select_for_update().get(pk=team.pk).live_release_id != team.live_release_id:
-            raise InvalidTeam("Someone else has just published this team. Look at their release, then try again.")
+            raise InvalidTeam(
+                "Someone else has just published this team. Look at their release, then try again."
+            )
         team.live_release = Release.objects.create(
             team=team,
             number=(team.releases.aggregate(last=Max("number"))["last"] or 0) + 1,
@@ -67,9 +69,7 @@ def add_environment_provider() -> None:
     """Give the provider that the environment describes a row, for its prices, timeout and fallback."""
     if settings.ENVIRONMENT_PROVIDER:
         is_default = not Provider.objects.filter(is_default=True).exists()
-        Provider.objects.get_or_create(
-            name=Provider.ENVIRONMENT, defaults={"is_default": is_default}
-        )
+        Provider.objects.get_or_create(name=Provider.ENVIRONMENT, defaults={"is_default": is_default})
 
 
 def _check(spec: TeamSpec) -> None:

@@ -51,7 +51,9 @@ def draft_spec(team: Team) -> TeamSpec:
 @lru_cache(maxsize=32)
 def release_spec(digest: str) -> TeamSpec:
     """Releases never change, so each is read once."""
-    return TeamSpec.model_validate(Release.objects.filter(digest=digest).values_list("snapshot", flat=True)[0])
+    return TeamSpec.model_validate(
+        Release.objects.filter(digest=digest).values_list("snapshot", flat=True)[0]
+    )
 
 
 def has_unpublished_changes(team: Team) -> bool:

@@ -57,7 +57,8 @@ class RuleSpec(Value):
 
     def find(self, text: str) -> str | None:
         """Return the term that the text matches."""
-        return (keywords if self.kind == "keywords" else patterns).find(self.terms, text)
+        find = keywords.find if self.kind == "keywords" else patterns.find
+        return find(self.terms, text)
 
     @cached_property
     def reach(self) -> int | None:

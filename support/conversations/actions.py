@@ -22,8 +22,9 @@ def open_conversation(customer: Customer, team: Team, *, language: str = "en") -
 @transaction.atomic
 def post_customer_message(conversation_id: UUID | str, text: str, client_id: UUID) -> Event:
     """Store the message, which makes a turn due. The same `client_id` again gives the same event."""
-    check_message(text)
     conversation = lock_conversation(conversation_id)
+    with speaking(conversation.language):
+        check_message(text)
     if conversation.last_seq and (event := conversation.events.filter(client_id=client_id).first()):
         return event
     conversation.language = detect_language(text) or conversation.language

@@ -88,6 +88,10 @@ class Conversation(models.Model):
     def __str__(self) -> str:
         return f"Conversation with {self.customer}"
 
+    @property
+    def state(self) -> str:
+        return "Resolved" if self.is_resolved else self.get_owner_display()
+
 
 class Event(models.Model):
     """One numbered line of a transcript."""

@@ -75,5 +75,6 @@ def _erase_quotes(event: Event, seq: int) -> None:
             # An argument that the result confirms, such as an order's number, is the shop's own data.
             confirmed = event.data["result"].values()
             event.data["arguments"] = {
-                name: value if value in confirmed else ERASED for name, value in event.data["arguments"].items()
+                name: value if value in confirmed else ERASED
+                for name, value in event.data["arguments"].items()
             }

@@ -8,8 +8,11 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from agents_app.definitions.actions import add_environment_provider
 from agents_app.spec.validation import InvalidTeam
 from support.core.errors import Refused
+
+from .health import redis_problem
 
 
 def check_connection() -> None:
@@ -40,6 +43,10 @@ class DeskCommand(BaseCommand):
     def prepare(self, **options: Any) -> None:
         prepare_database()
 
+    def say(self, text: str) -> None:
+        self.stdout.write(text)
+        self.stdout.flush()  # A server's lines must not sit in a pipe's buffer.
+
     def execute(self, *args: Any, **options: Any) -> Any:
         try:
             self.prepare(**options)
@@ -48,3 +55,13 @@ class DeskCommand(BaseCommand):
             raise CommandError("\n".join(invalid.problems)) from None
         except Refused as refusal:
             raise CommandError(refusal) from None
+
+
+class ServiceCommand(DeskCommand):
+    """A command that runs until it is stopped."""
+
+    def prepare(self, **options: Any) -> None:
+        super().prepare(**options)
+        if problem := redis_problem():
+            raise CommandError(problem)
+        add_environment_provider()

@@ -1,6 +1,7 @@
 from django.db import models
 
 from support.conversations.models import Customer
+from support.core.money import display_amount
 
 
 class Order(models.Model):
@@ -29,3 +30,7 @@ class Order(models.Model):
 
     def __str__(self) -> str:
         return self.number
+
+    @property
+    def total_text(self) -> str:
+        return display_amount(self.total, self.currency)

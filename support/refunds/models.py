@@ -10,7 +10,9 @@ from support.orders.models import Order
 
 class RefundPolicy(models.Model):
     currency = models.CharField(
-        max_length=3, unique=True, help_text="Such as USD. In a currency with no policy, every refund is flagged."
+        max_length=3,
+        unique=True,
+        help_text="Such as USD. In a currency with no policy, every refund is flagged.",
     )
     automatic_limit = models.PositiveBigIntegerField()
 
@@ -57,7 +59,9 @@ class Refund(models.Model):
         default_permissions = ("view",)
         permissions = [("record_payout", "Can record a payout made outside Switchboard")]
         constraints = [
-            models.UniqueConstraint(fields=["conversation", "order", "request_seq"], name="one_refund_per_turn"),
+            models.UniqueConstraint(
+                fields=["conversation", "order", "request_seq"], name="one_refund_per_turn"
+            ),
             models.CheckConstraint(condition=models.Q(amount__gt=0), name="refund_above_zero"),
         ]
         indexes = [

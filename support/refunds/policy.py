@@ -19,7 +19,9 @@ def refundable(order: Order, refunds: Iterable[Refund]) -> int:
     return max(0, order.total - order.refunded - counted)
 
 
-def reasons_to_flag(policy: RefundPolicy | None, order: Order, earlier: list[Refund], amount: int) -> list[str]:
+def reasons_to_flag(
+    policy: RefundPolicy | None, order: Order, earlier: list[Refund], amount: int
+) -> list[str]:
     """No reasons means that the refund is approved. The caller holds the policy's lock."""
     reasons = []
     if policy is None:
@@ -30,7 +32,9 @@ def reasons_to_flag(policy: RefundPolicy | None, order: Order, earlier: list[Ref
             reasons.append(f"It is over the automatic limit of {limit}.")
         elif (total := amount + _paid_automatically(order)) > policy.automatic_limit:
             together = display_amount(total, order.currency)
-            reasons.append(f"With this customer's earlier automatic refunds it makes {together}, over {limit}.")
+            reasons.append(
+                f"With this customer's earlier automatic refunds it makes {together}, over {limit}."
+            )
     if any(refund.approval_id for refund in earlier):
         reasons.append("An earlier request on this order went to a person.")
     if order.status == Order.Status.CANCELLED:

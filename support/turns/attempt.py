@@ -12,6 +12,7 @@ from support.conversations.actions import queue_for_a_person
 from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
 
+from .draft import Draft
 from .lease import Claim
 from .models import Turn
 
@@ -33,6 +34,14 @@ class Attempt:
     steps: list[Step] = field(default_factory=list)
     refund_ids: set[UUID] = field(default_factory=set)
     started_at: datetime = field(default_factory=now)
+
+    def __post_init__(self) -> None:
+        self.draft = Draft(self.claim)
+
+    def had_effect(self) -> None:
+        """A tool's transaction has committed, and the pending entries with it."""
+        self.pending, self.may_restart = [], False
+        self.draft.begin()
 
     def check(self, epoch: int, last_customer_seq: int) -> None:
         if epoch != self.claim.epoch:

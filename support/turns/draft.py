@@ -2,7 +2,7 @@
 
 from uuid import uuid4
 
-from agents_app.runtime.values import Delta
+from agents_app.runtime.values import Delta, Entry
 from support.conversations.notices import group_of
 from support.core.push import push
 
@@ -15,12 +15,13 @@ class Draft:
         self.begin()
 
     def begin(self) -> None:
+        """Start afresh, because the text so far has been stored or discarded."""
         self._id, self._length, self._separator = uuid4().hex, 0, ""
 
     def add(self, delta: Delta) -> None:
         text = self._separator + delta.text
         # With the offset, a socket can tell a delta that is lost, repeated or out of order.
-        self._push("draft.grew", text=text, author=delta.author, offset=self._length)
+        self._push("grew", text=text, author=delta.author, offset=self._length)
         self._length, self._separator = self._length + len(text), ""
 
     def end_message(self) -> None:
@@ -28,13 +29,16 @@ class Draft:
 
     def discard(self) -> None:
         if self._length:
-            self._push("draft.discarded")
+            self._push("discarded")
         self.begin()
 
-    def show_handoff(self, to: str) -> None:
-        self._push("draft.handed_off", to=to)
+    def show_handoff(self, handoff: Entry) -> None:
+        self._push("handed_off", author=handoff.author, to=handoff.data["to_name"])
 
-    def _push(self, kind: str, **fields: object) -> None:
+    def _push(self, change: str, **fields: object) -> None:
         claim = self._claim
-        notice = {"type": kind, "draft": self._id, "epoch": claim.epoch, "through": claim.through}
-        push(group_of(claim.conversation_id), notice | fields)
+        notice = {"type": "draft.changed", "change": change, "draft": self._id}
+        push(
+            group_of(claim.conversation_id),
+            notice | {"epoch": claim.epoch, "through": claim.through} | fields,
+        )

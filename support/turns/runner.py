@@ -10,7 +10,6 @@ from support.core.database import in_database
 from support.refunds.actions import release_payouts
 
 from .attempt import Attempt, Stale
-from .draft import Draft
 from .heartbeat import kept_alive
 from .lease import claim_turn
 from .models import Turn
@@ -41,7 +40,7 @@ async def run_due_turn(conversation_id: UUID | str) -> None:
 
 
 async def _run(attempt: Attempt) -> Outcome:
-    claim, draft, has_spoken = attempt.claim, Draft(attempt.claim), False
+    claim, draft, has_spoken = attempt.claim, attempt.draft, False
     outputs = run_turn(claim.spec, claim.owner, claim.transcript, claim.context, handlers_for(attempt))
     async with kept_alive(attempt), aclosing(outputs):
         async for output in outputs:
@@ -53,7 +52,7 @@ async def _run(attempt: Attempt) -> Outcome:
                     if output.kind == Kind.AGENT:
                         draft.end_message()
                     elif output.kind == Kind.HANDOFF:
-                        draft.show_handoff(output.data["to_name"])
+                        draft.show_handoff(output)
                 case Delta():
                     if not has_spoken:
                         await in_database(attempt.check_now)

@@ -24,7 +24,9 @@ Result = dict[str, Any]
 
 
 class OrderArguments(BaseModel):
-    order_id: str = Field(description="The order number, as the customer gave it.", coerce_numbers_to_str=True)
+    order_id: str = Field(
+        description="The order number, as the customer gave it.", coerce_numbers_to_str=True
+    )
 
 
 class RefundArguments(OrderArguments):
@@ -63,12 +65,12 @@ REQUEST_REFUND = ToolSpec(
 
 def handlers_for(attempt: Attempt) -> Handlers:
     functions = {GET_ORDER.name: get_order, REQUEST_REFUND.name: request_refund}
-    return {name: partial(in_database, _answer, function, attempt) for name, function in functions.items()}
+    return {name: partial(_answer, function, attempt) for name, function in functions.items()}
 
 
-def _answer(function: Callable[[Attempt, Any], Result], attempt: Attempt, arguments: Any) -> Result:
+async def _answer(function: Callable[[Attempt, Any], Result], attempt: Attempt, arguments: Any) -> Result:
     try:
-        return function(attempt, arguments)
+        return await in_database(function, attempt, arguments)
     except Refused as refusal:
         return {"error": refusal.code, "message": str(refusal)}
 
@@ -88,7 +90,9 @@ def get_order(attempt: Attempt, arguments: OrderArguments) -> Result:
         "tracking_number": order.tracking_number,
         "eta": order.eta and order.eta.isoformat(),
         "delivered_at": order.delivered_at and order.delivered_at.date().isoformat(),
-        "refunds": [{"amount": plain_amount(row.amount, row.currency), "status": row.status} for row in ledger],
+        "refunds": [
+            {"amount": plain_amount(row.amount, row.currency), "status": row.status} for row in ledger
+        ],
     }
     return {key: value for key, value in result.items() if value}
 
@@ -105,7 +109,7 @@ def request_refund(attempt: Attempt, arguments: RefundArguments) -> Result:
             arguments.reason,
             request_seq=attempt.claim.first_unanswered,
         )
-    attempt.pending, attempt.may_restart = [], False
+    attempt.had_effect()
     attempt.refund_ids.add(refund.pk)
     amount = plain_amount(refund.amount, refund.currency)
     return {"order_id": order.number, "amount": amount, "currency": refund.currency, "status": refund.status}

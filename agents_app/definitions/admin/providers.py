@@ -22,7 +22,9 @@ class ProviderForm(forms.ModelForm):
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if name == Provider.ENVIRONMENT:
-            raise forms.ValidationError("This name is kept for the provider that OPENAI_* variables describe.")
+            raise forms.ValidationError(
+                "This name is kept for the provider that OPENAI_* variables describe."
+            )
         return name
 
     def clean(self) -> dict[str, Any]:
@@ -54,7 +56,11 @@ class ProviderAdmin(admin.ModelAdmin):
     def connection(self, provider: Provider) -> str:
         values = connection_of(provider)
         if values is None:
-            fix = "set OPENAI_API_KEY or OPENAI_BASE_URL" if provider.from_environment else "enter its key again"
+            fix = (
+                "set OPENAI_API_KEY or OPENAI_BASE_URL"
+                if provider.from_environment
+                else "enter its key again"
+            )
             return f"Not in use: {fix}."
         source = ", from the OPENAI_* variables" if provider.from_environment else ""
         return f"{values['model'] or 'The default model'} at {values['base_url'] or 'OpenAI'}{source}"

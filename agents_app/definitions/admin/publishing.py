@@ -22,14 +22,18 @@ class DraftAdmin(admin.ModelAdmin):
     change_form_template = "admin/definitions/draft_form.html"
     formfield_overrides = {models.TextField: {"widget": Textarea(attrs={"rows": 4})}}
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+    def render_change_form(
+        self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
+    ) -> Any:
         context["may_publish"] = request.user.has_perm(PERMISSION)
         if obj := kwargs.get("obj"):
             team = _team_of(obj)
             context |= {"team": team, "unpublished": has_unpublished_changes(team)}
         return super().render_change_form(request, context, *args, **kwargs)
 
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+    def response_add(
+        self, request: HttpRequest, obj: Any, post_url_continue: str | None = None
+    ) -> HttpResponse:
         return self._publish_if_asked(request, obj) or super().response_add(request, obj, post_url_continue)
 
     def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
@@ -44,7 +48,9 @@ class DraftAdmin(admin.ModelAdmin):
             self.message_user(request, f"Saved, but not published. {invalid}", messages.ERROR)
         else:
             self.message_user(request, f"Saved. {release} of {release.team} is live from the next turn on.")
-        return HttpResponseRedirect(reverse(f"admin:definitions_{self.opts.model_name}_change", args=[obj.pk]))
+        return HttpResponseRedirect(
+            reverse(f"admin:definitions_{self.opts.model_name}_change", args=[obj.pk])
+        )
 
 
 def _team_of(obj: Any) -> Team:

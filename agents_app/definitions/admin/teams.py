@@ -14,7 +14,7 @@ from ..specs import has_unpublished_changes
 from .publishing import DraftAdmin
 
 
-def _edited_id(request: HttpRequest) -> str | None:
+def _edited_id(request: HttpRequest) -> Any:
     return request.resolver_match.kwargs.get("object_id") if request.resolver_match else None
 
 
@@ -70,7 +70,10 @@ class AgentForm(forms.ModelForm):
     def clean_slug(self) -> str:
         slug: str = self.cleaned_data["slug"]
         # Once the team is read-only, Django leaves its constraint to the database.
-        if self.instance.pk and self.instance.team.agents.exclude(pk=self.instance.pk).filter(slug=slug).exists():
+        if (
+            self.instance.pk
+            and self.instance.team.agents.exclude(pk=self.instance.pk).filter(slug=slug).exists()
+        ):
             raise forms.ValidationError("Another agent of this team has this slug.")
         return slug
 

@@ -1,0 +1,72 @@
+from typing import Any
+
+from django.conf import settings
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.utils import translation
+from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import ensure_csrf_cookie
+from django.views.decorators.http import require_POST
+
+from agents_app.definitions.models import Team
+from agents_app.definitions.specs import live_team
+from support.conversations.actions import open_conversation
+from support.conversations.models import Conversation, Customer
+from support.conversations.text import MAX_MESSAGE_CHARACTERS, speaking
+from support.conversations.tokens import socket_path
+from support.core import limits
+
+from . import demo
+from .visitor import conversation_ids, current_conversation, remember
+
+
+def _language(request: HttpRequest) -> str:
+    return "zh" if translation.get_language_from_request(request) == "zh-hans" else "en"
+
+
+@never_cache
+@ensure_csrf_cookie
+def page(request: HttpRequest) -> HttpResponse:
+    """Opening the page stores nothing. A visitor's conversation starts with their first message."""
+    conversation = current_conversation(request)
+    team = conversation.team if conversation else live_team()
+    context: dict[str, Any] = {"team": team, "conversation": conversation, "limit": MAX_MESSAGE_CHARACTERS}
+    with speaking(_language(request)):
+        if team is None:
+            return render(request, "chat/closed.html", status=503)
+        if settings.DEMO:
+            if conversation is None or "pick" in request.GET:
+                return render(request, "chat/picker.html", {"customers": demo.customers()})
+            context["demo"] = demo.side_panel(conversation.customer)
+        return render(request, "chat/page.html", context)
+
+
+@require_POST
+def socket(request: HttpRequest) -> HttpResponse:
+    """A fresh socket URL for one of this browser's conversations, or for a new one."""
+    if wanted := request.POST.get("conversation"):
+        if wanted not in conversation_ids(request):
+            raise Http404
+        conversation = Conversation.objects.filter(pk=wanted).first()
+    elif (conversation := current_conversation(request)) is None and (team := live_team()):
+        if not limits.NEW_CHATS.allows(request.META.get("REMOTE_ADDR")):
+            return JsonResponse({"detail": "Too many new chats. Try again in a minute."}, status=429)
+        conversation = _open(request, Customer.objects.create(), team)
+    if conversation is None:
+        raise Http404
+    response = JsonResponse({"id": conversation.pk, "socket_url": socket_path(conversation.pk)})
+    remember(request, response, conversation)
+    return response
+
+
+@require_POST
+def pick_customer(request: HttpRequest, pk: int) -> HttpResponse:
+    if not (settings.DEMO and (team := live_team()) and (customer := Customer.objects.filter(pk=pk).first())):
+        raise Http404
+    response = redirect("chat:page")
+    remember(request, response, _open(request, customer, team))
+    return response
+
+
+def _open(request: HttpRequest, customer: Customer, team: Team) -> Conversation:
+    return open_conversation(customer, team, language=_language(request))

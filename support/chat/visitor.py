@@ -1,0 +1,34 @@
+"""A browser's conversations, in a cookie of their own, so that staff logging in or out leaves them alone."""
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+
+from support.conversations.models import Conversation
+
+COOKIE = "switchboard_chat"
+LIFETIME_SECONDS = 30 * 24 * 3600
+REMEMBERED = 10
+
+
+def conversation_ids(request: HttpRequest) -> list[str]:
+    """Newest first."""
+    value = request.get_signed_cookie(COOKIE, default="", max_age=LIFETIME_SECONDS) or ""
+    return value.split("|") if value else []
+
+
+def current_conversation(request: HttpRequest) -> Conversation | None:
+    newest = conversation_ids(request)[:1]
+    return Conversation.objects.select_related("customer", "team").filter(pk__in=newest).first()
+
+
+def remember(request: HttpRequest, response: HttpResponse, conversation: Conversation) -> None:
+    ids = dict.fromkeys([str(conversation.pk), *conversation_ids(request)])
+    response.set_signed_cookie(
+        COOKIE,
+        "|".join(list(ids)[:REMEMBERED]),
+        max_age=LIFETIME_SECONDS,
+        path="/chat/",
+        httponly=True,
+        samesite="Lax",
+        secure=settings.SESSION_COOKIE_SECURE,
+    )

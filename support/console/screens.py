@@ -1,0 +1,148 @@
+"""The console's screens. A page draws one whole; its socket then redraws the panes that change."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.context_processors import PermWrapper
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Left
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.template.loader import render_to_string
+
+from agents_app.runtime.values import Kind
+from support.conversations.models import Conversation, Event, Owner
+from support.core.money import display_amount
+from support.refunds.models import Refund, Status
+from support.refunds.policy import refundable
+
+LIST_ROWS = 50
+THREAD_EVENTS = 200
+OPERATE = "conversations.operate_conversation"
+DECIDE = "approvals.decide_approval"
+
+_REFUND_TABS = {
+    "waiting": ("Waiting", Q(status=Status.FLAGGED)),
+    "to-pay": ("To pay", Q(status=Status.PAYING, gateway="manual")),
+    "done": ("Done", Q(status__in=[Status.PAID, Status.REJECTED, Status.FAILED])),
+}
+
+
+@dataclass(frozen=True)
+class Screen:
+    template: str
+    panes: tuple[str, ...]
+    context: dict[str, Any]
+    conversation_id: UUID | None
+
+    def render_panes(self) -> dict[str, str]:
+        return {pane: render_to_string(f"console/panes/{pane}.html", self.context) for pane in self.panes}
+
+
+def inbox(user: User, tab: str, pk: UUID | None = None) -> Screen:
+    _require(user, OPERATE)
+    tabs = _inbox_tabs(user)
+    if tab not in tabs:
+        raise Http404
+    messages = Event.objects.filter(conversation=OuterRef("pk"), kind__in=Event.MESSAGE_KINDS).order_by(
+        "-seq"
+    )
+    rows = (
+        Conversation.objects.filter(tabs[tab][1])
+        .select_related("customer", "operator")
+        .annotate(preview=Subquery(messages.values(start=Left("text", 120))[:1]))
+        .order_by("updated_at" if tab == "waiting" else "-updated_at")
+    )
+    counted = ("waiting", "mine")
+    context = _frame(user, "inbox", pk) | _listing(Conversation.objects.all(), tabs, tab, counted, rows)
+    if pk is None:
+        return Screen("console/inbox.html", ("nav", "conversations"), context, None)
+    conversation = get_object_or_404(Conversation.objects.select_related("customer", "operator"), pk=pk)
+    context |= _thread(conversation) | {
+        "orders": conversation.customer.orders.order_by("-placed_at")[:10],
+        "refunds": conversation.refunds.select_related("order").order_by("-created_at")[:10],
+    }
+    return Screen("console/inbox.html", ("nav", "conversations", "header", "thread", "customer"), context, pk)
+
+
+def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
+    _require(user, DECIDE)
+    if tab not in _REFUND_TABS:
+        raise Http404
+    refunds = Refund.objects.select_related("order__customer")
+    rows = refunds.filter(_REFUND_TABS[tab][1]).order_by("-created_at" if tab == "done" else "created_at")
+    counted = ("waiting", "to-pay")
+    context = _frame(user, "approvals", pk) | _listing(Refund.objects.all(), _REFUND_TABS, tab, counted, rows)
+    if pk is None:
+        return Screen("console/approvals.html", ("nav", "refunds"), context, None)
+    refund = get_object_or_404(
+        refunds.select_related("conversation__customer", "approval__decided_by"), pk=pk
+    )
+    order = refund.order
+    others = list(order.refunds.exclude(pk=pk).order_by("created_at"))
+    context |= _thread(refund.conversation) | {
+        "refund": refund,
+        "order": order,
+        "left": display_amount(refundable(order, others), order.currency),
+        "others": others,
+    }
+    panes = ("nav", "refunds", "request", "order", "thread")
+    return Screen("console/approvals.html", panes, context, refund.conversation_id)
+
+
+SCREENS: dict[str, Callable[..., Screen]] = {"inbox": inbox, "approvals": approvals}
+
+
+def _require(user: User, permission: str) -> None:
+    if not user.has_perm(permission):
+        raise PermissionDenied
+
+
+def _inbox_tabs(user: User) -> dict[str, tuple[str, Q]]:
+    return {
+        "waiting": ("Waiting", Q(is_resolved=False, owner=Owner.QUEUE)),
+        "mine": ("Mine", Q(is_resolved=False, owner=Owner.OPERATOR, operator=user)),
+        "open": ("All open", Q(is_resolved=False, last_seq__gt=0)),
+        "resolved": ("Resolved", Q(is_resolved=True)),
+    }
+
+
+def _frame(user: User, section: str, pk: UUID | None) -> dict[str, Any]:
+    context = {"user": user, "perms": PermWrapper(user), "section": section, "selected": pk}
+    if user.has_perm(OPERATE):
+        context["queued"] = Conversation.objects.filter(_inbox_tabs(user)["waiting"][1]).count()
+    if user.has_perm(DECIDE):
+        context["undecided"] = Refund.objects.filter(
+            _REFUND_TABS["waiting"][1] | _REFUND_TABS["to-pay"][1]
+        ).count()
+    return context
+
+
+def _listing(
+    everything: QuerySet[Any],
+    tabs: dict[str, tuple[str, Q]],
+    tab: str,
+    counted: tuple[str, ...],
+    rows: QuerySet[Any],
+) -> dict[str, Any]:
+    """Only tabs that hold work are counted: the others grow without end."""
+    page = list(rows[: LIST_ROWS + 1])
+    return {
+        "tab": tab,
+        "tabs": [
+            (name, label, everything.filter(condition).count() if name in counted else 0)
+            for name, (label, condition) in tabs.items()
+        ],
+        "rows": page[:LIST_ROWS],
+        "has_more": len(page) > LIST_ROWS,
+    }
+
+
+def _thread(conversation: Conversation) -> dict[str, Any]:
+    start = max(0, conversation.last_seq - THREAD_EVENTS)
+    events = conversation.events.filter(seq__gt=start).exclude(kind__in=[Kind.TURN_END, Kind.REVISION])
+    return {"conversation": conversation, "events": list(events), "has_earlier": start > 0}

@@ -1,0 +1,128 @@
+"""The demo's invented shop: staff, customers, orders, and past conversations made by real turns."""
+
+import json
+import secrets
+from datetime import timedelta
+from itertools import count
+from uuid import uuid4
+
+from django.conf import settings
+from django.contrib.auth.models import Group, User
+from django.core.management import CommandError
+from django.utils import timezone
+
+from agents_app.definitions.actions import import_team, publish_team
+from agents_app.definitions.models import Team
+from agents_app.spec.yaml_form import read_team
+from support.conversations.actions import open_conversation, post_customer_message
+from support.conversations.models import Customer
+from support.core.background import wait_until_idle
+from support.environment import DATABASE_FILE, DEMO_MARKER, write_private
+from support.orders.models import Order
+from support.refunds.models import RefundPolicy
+
+AUTOMATIC_LIMIT = 500_00
+CUSTOMERS = [
+    ("Li Na 李娜", "CNY"),
+    ("Cleo Martin", "USD"),
+    ("Wang Wei 王伟", "CNY"),
+    ("Sam Okafor", "USD"),
+    ("Chen Jing 陈静", "CNY"),
+    ("Maya Singh", "USD"),
+]
+# Each customer's orders, in turn: status and age in days. The first two can be refunded in the tour.
+ORDERS = [
+    ("delivered", 6),
+    ("delivered", 12),
+    ("shipped", 2),
+    ("paid", 0),
+    ("cancelled", 20),
+    ("delivered", 45),
+]
+GOODS = {
+    "CNY": [
+        ("降噪耳机", 899),
+        ("意式咖啡机", 1299),
+        ("羊毛大衣", 1080),
+        ("机械键盘", 869),
+        ("空气净化器", 1599),
+    ],
+    "USD": [("Standing desk", 849), ("Espresso machine", 1190), ("Office chair", 920), ("Road bike", 1450)],
+}
+SMALL_GOODS = {
+    "CNY": [("保温杯", 129), ("台灯", 199), ("瑜伽垫", 89)],
+    "USD": [("Desk lamp", 59), ("Kettle", 45)],
+}
+CARRIERS = {"CNY": ("顺丰速运", "SF"), "USD": ("UPS", "1Z")}
+# By customer. The first is left without a past, for the tour.
+PAST = [
+    (1, ["Hi, what are your opening hours?", "Thanks! And where is my order ORD-8833?"]),
+    (2, ["我的订单 ORD-8843 到哪了？", "谢谢"]),
+    (2, ["我要退款，订单 ORD-8846，金额 60，收到的时候有破损"]),
+    (3, ["Can you do my homework? Solve for x: 2x + 3 = 9", "Fine. Do you ship abroad?"]),
+    (4, ["发票抬头写错了，我要找人工客服"]),
+    (5, ["Please refund 45 on ORD-8876, it stopped working. My card is 4242 4242 4242 4242."]),
+]
+
+
+def read_logins() -> dict[str, str]:
+    """Empty until the shop is whole."""
+    marker = settings.HOME / DEMO_MARKER
+    logins: dict[str, str] = json.loads(marker.read_text() or "{}") if marker.exists() else {}
+    return logins
+
+
+def clear() -> None:
+    """Mark the home as the demo's, and drop what an interrupted first start left there."""
+    write_private(settings.HOME / DEMO_MARKER, "{}")
+    for path in settings.HOME.glob(f"{DATABASE_FILE}*"):
+        path.unlink()
+
+
+def load() -> dict[str, str]:
+    """Fill an empty database, and return each login's password."""
+    logins = {name: secrets.token_urlsafe(9) for name in ("admin", "operator")}
+    User.objects.create_superuser("admin", password=logins["admin"], first_name="Ada")
+    operator = User.objects.create_user("operator", password=logins["operator"], first_name="Olga")
+    operator.groups.set(Group.objects.filter(name__in=["operator", "approver"]))
+    for currency in GOODS:
+        RefundPolicy.objects.create(currency=currency, automatic_limit=AUTOMATIC_LIMIT)
+    team = import_team(read_team("shop"))
+    publish_team(team, by=None)
+    customers = [_add_customer(index, name, currency) for index, (name, currency) in enumerate(CUSTOMERS)]
+    _hold_past_conversations(customers, team)
+    write_private(settings.HOME / DEMO_MARKER, json.dumps(logins))
+    return logins
+
+
+def _add_customer(index: int, name: str, currency: str) -> Customer:
+    email = f"{name.split()[0].lower()}@example.com"
+    customer = Customer.objects.create(external_id=f"demo-{index + 1}", name=name, email=email)
+    carrier, prefix = CARRIERS[currency]
+    for position, (number, (status, age)) in enumerate(zip(count(8821 + 10 * index), ORDERS)):
+        goods = (GOODS if position < 3 else SMALL_GOODS)[currency]
+        item, price = goods[(index + position) % len(goods)]
+        placed_at = timezone.now() - timedelta(days=age, hours=index + 1)
+        order = Order(
+            number=f"ORD-{number}", customer=customer, email=email, status=status, placed_at=placed_at
+        )
+        order.currency, order.total, order.items = currency, price * 100, f"1 × {item}"
+        order.payment_ref = f"pay_demo_{number}"
+        if status in ("shipped", "delivered"):
+            order.carrier, order.tracking_number = carrier, f"{prefix}{number * 104_729_113}"
+        if status == "delivered":
+            order.delivered_at = placed_at + timedelta(days=3)
+        elif status != "cancelled":
+            order.eta = (placed_at + timedelta(days=4)).date()
+        order.save()
+    return customer
+
+
+def _hold_past_conversations(customers: list[Customer], team: Team) -> None:
+    chats = [(open_conversation(customers[index], team), texts) for index, texts in PAST]
+    for turn in range(max(len(texts) for _, texts in chats)):
+        for conversation, texts in chats:
+            if turn < len(texts):
+                post_customer_message(conversation.pk, texts[turn], uuid4())
+        if not wait_until_idle(60):
+            raise CommandError("The demo's conversations did not finish. Run the command again.")

@@ -1,0 +1,42 @@
+"""Every process that runs turns also renews their leases and sweeps for work whose wake-up was lost."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from support.core.database import release_connection
+from support.refunds.actions import wake_due_payouts
+from support.turns.heartbeat import beat
+from support.turns.lease import wake_due_turns
+
+logger = logging.getLogger(__name__)
+
+INTERVAL_SECONDS = 2
+
+
+def sweep() -> None:
+    wake_due_turns()
+    wake_due_payouts()
+
+
+@contextmanager
+def housekeeping() -> Iterator[None]:
+    stop = threading.Event()
+    # A thread of its own, so that a backlog of turns cannot make their leases lapse.
+    threading.Thread(target=_keep_house, args=[stop], name="housekeeping", daemon=True).start()
+    try:
+        yield
+    finally:
+        stop.set()
+
+
+def _keep_house(stop: threading.Event) -> None:
+    while not stop.wait(INTERVAL_SECONDS):
+        try:
+            beat()
+            sweep()
+        except Exception as error:
+            logger.warning("Housekeeping failed, and will be tried again: %r", error)
+        finally:
+            release_connection()
