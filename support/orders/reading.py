@@ -30,11 +30,13 @@ _STATUSES = {status: status for status in Order.Status.values} | {"canceled": Or
 
 def read_orders(table: Table) -> list[OrderRow]:
     """One row an order. A column that the table lacks is read as empty."""
+    # The IDs go first: their message suits a totals row or a footnote.
     numbers = _references(table, "order_id", Order, "number", required=True)
+    customers = _references(table, "customer_id", Customer, "external_id", required=True)
     currencies = table.read("currency", _currency)
     values: dict[str, list[Any]] = {
         "order_id": numbers,
-        "customer_id": _references(table, "customer_id", Customer, "external_id", required=True),
+        "customer_id": customers,
         "email": table.read("email", cache(_email)),
         "status": table.read("status", _status),
         "total": read_amounts(table, "total", currencies, required=True),

@@ -73,7 +73,7 @@ REFUSED = {
     "The header has total more than once": orders_csv({"Total": "1"}),
     "Row 2 has 9 cells, but the header has 8": orders_csv({"items": ""}).replace(b"49.90", b"49,90"),
     "Row 3 is not valid CSV": orders_csv({}) + b'"A-2,cleo\nA-3,cleo\n',
-    "Row 5: order_id is empty": as_csv([*TITLED[:4], ["", "", "", "Total", "49.90"]]),
+    "delete the row if it is not an order": as_csv([*TABLE, ["Total", "", "", "", "54.90"]]),
     "is not an xlsx workbook": as_xlsx(TABLE)[:2000],
     "or is damaged": with_sheet_xml(as_xlsx(TABLE), b"</sheetData>", b""),
     "More than one sheet holds orders": as_xlsx(TABLE, lambda sheet: sheet.parent.copy_worksheet(sheet)),
