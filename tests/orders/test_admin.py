@@ -22,7 +22,7 @@ def test_the_list_shows_amounts_without_extra_queries(
     run_import, admin_client, django_assert_num_queries, count
 ):
     run_import(orders_csv(*({"customer_id": f"c{n}"} for n in range(count))))
-    with django_assert_num_queries(5):  # Two to sign in, two counts, and the rows.
+    with django_assert_num_queries(6):  # Two to sign in, two counts, the rows, and the model provider.
         page = admin_client.get(reverse(LIST))
     assert page.text.count("$49.90") == count
 
