@@ -1,7 +1,30 @@
+import threading
+from pathlib import Path
+
 import pytest
 from django.conf import settings as django_settings
+from django.core.cache import cache
+from hypothesis import settings as hypothesis_settings
 
-from tests.helpers.services import Postgres
+from agents_app.runtime import failover, reply_stream
+from support.ops import housekeeping, server
+from tests.helpers.desk import Desk, settle
+from tests.helpers.install import Install
+from tests.helpers.provider import FakeProvider
+from tests.helpers.services import Postgres, eventually
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--recordings",
+        type=Path,
+        action="append",
+        default=[],
+        help="also replay the provider streams in this folder, laid out as tests/runtime/streams is",
+    )
 
 
 @pytest.fixture(scope="session")
@@ -16,3 +39,43 @@ def django_db_modify_db_settings(request):
     database = django_settings.DATABASES["default"]
     if "postgresql" in database["ENGINE"]:
         database["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture
+def model(monkeypatch):
+    monkeypatch.setattr(failover, "BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(reply_stream, "PACE_SECONDS", 0)  # Every piece gets its own chance to leak.
+    provider = FakeProvider()
+    yield provider
+    provider.stop()
+
+
+@pytest.fixture(scope="session")
+def live_url(django_db_setup):
+    """The real server, on a thread. Tests sweep and beat by hand, so that they decide when."""
+    housekeeping.INTERVAL_SECONDS = 3600
+    listener, web = server.listen("127.0.0.1", 0), server.make_server()
+    thread = threading.Thread(target=web.run, args=[[listener]], daemon=True)
+    thread.start()
+    eventually(lambda: web.started, 30)
+    yield server.address_of(listener)
+    web.should_exit = True
+    thread.join()
+
+
+@pytest.fixture
+def desk(transactional_db, live_url, model, settings):
+    settings.REFUND_GATEWAY = "sandbox"
+    cache.clear()
+    desk = Desk(live_url, model)
+    yield desk
+    desk.close()
+    model.release_all()
+    settle()
+
+
+@pytest.fixture
+def install(tmp_path):
+    install = Install(tmp_path)
+    yield install
+    install.stop()

@@ -3,4 +3,4 @@ from django.apps import AppConfig
 
 class DefinitionsConfig(AppConfig):
     name = "agents_app.definitions"
-    verbose_name = "Agents"
+    verbose_name = "Agent teams"

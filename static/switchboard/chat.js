@@ -82,7 +82,8 @@ const handlers = {
   },
   delta(frame) {
     draftAuthor.replaceChildren(...authorLine("agent", frame.author));
-    draftText.append(frame.text);
+    // Plain text until the message itself arrives, so bold marks would only be clutter.
+    draftText.textContent = (draftText.textContent + frame.text).replaceAll("**", "");
     draft.hidden = false;
   },
   "delta.discarded": clearDraft,

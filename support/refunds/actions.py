@@ -26,7 +26,7 @@ from .policy import reasons_to_flag, refundable
 KIND = "refund"
 PAY_TASK = "support.refunds.tasks.pay"
 MAX_REASON_CHARACTERS = 1000
-# The turn releases its payout when it ends, so that "paid" follows the agent's reply. This is in case it dies.
+# A turn releases its payout as it ends, so that "paid" follows its reply. This is for a turn that dies.
 TURN_GRACE = timedelta(seconds=10)
 
 

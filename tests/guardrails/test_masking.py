@@ -1,0 +1,65 @@
+import pytest
+
+from agents_app.guardrails.masking import mask, mask_data, sensitive_numbers
+
+VISA = "4111111111111111"
+HIDDEN = "[card ••••1111]"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (VISA, HIDDEN),
+        ("4111 1111 1111 1111", HIDDEN),
+        ("4111-1111-1111-1111", HIDDEN),
+        ("4111 - 1111 - 1111 - 1111", HIDDEN),
+        ("4111\u00a01111\u200b1111\n1111", HIDDEN),
+        ("４１１１１１１１１１１１１１１１", HIDDEN),
+        (f"我的卡号是{VISA}请退款", f"我的卡号是{HIDDEN}请退款"),
+        (f"card{VISA}x", f"card{HIDDEN}x"),
+        ("4111 1111 1111 1111 12 27 123", f"{HIDDEN} 12 27 123"),
+        (f"order 8821 {VISA}", f"order 8821 {HIDDEN}"),
+        (f"{VISA} {VISA}", f"{HIDDEN} {HIDDEN}"),
+        (f"+{VISA}", f"+{HIDDEN}"),
+        ("3782 822463 10005", "[card ••••0005]"),
+        ("5555555555554444", "[card ••••4444]"),
+        ("2223003122003222", "[card ••••3222]"),
+        ("6205500000000000004", "[card ••••0004]"),
+        ("身份证11010519491231002X。", "身份证[ID ••••]。"),
+        ("110105 19491231 002x", "[ID ••••]"),
+        ("SSN 536-90-4399.", "SSN [ID ••••]."),
+        ("a\0b \ud800 \ud83d\ude00", "a\ufffdb \ufffd 😀"),
+    ],
+)
+def test_sensitive_numbers_are_masked_however_they_are_written(text, expected):
+    assert mask(text) == expected
+    assert mask(expected) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4111111111111112",  # Fails the checksum.
+        "1234567812345670",  # Passes it, but no issuer starts so.
+        "41111111111114",  # Passes it, but no Visa card has 14 digits.
+        "110105194912310021",  # An ID number with the wrong check digit.
+        "ORD-8821, 299.00",
+        "9400111899223197428490",
+        "SF1234567890123 1Z999AA10123456784",
+        "2026-01-02 2026-01-05",
+        "+4222222222222",  # A phone number that would pass as an old Visa card.
+        "536904399",
+    ],
+)
+def test_other_numbers_pass_untouched(text):
+    assert mask(text) == text
+
+
+def test_a_known_number_is_spared_in_any_grouping():
+    text = "4111 1111 1111 1111 and 5555555555554444"
+    assert mask(text, sensitive_numbers(f"YT{VISA}")) == "4111 1111 1111 1111 and [card ••••4444]"
+
+
+def test_data_is_masked_in_keys_strings_and_numbers():
+    data = {VISA: [int(VISA), f"is {VISA}"], "amount": 2.5, "gift": None}
+    assert mask_data(data) == {HIDDEN: [HIDDEN, f"is {HIDDEN}"], "amount": 2.5, "gift": None}

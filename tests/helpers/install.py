@@ -1,0 +1,71 @@
+"""An install made of real processes, started through the real command."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from .clients import Api, fetch
+from .services import eventually, free_port
+
+ORDERS = """order_id,customer_id,email,status,total,currency,placed_at
+ORD-1,cleo,cleo@example.com,delivered,1000,USD,2026-01-05
+ORD-2,cleo,cleo@example.com,shipped,1000,USD,2026-01-06
+"""
+PROGRAM = str(Path(sys.executable).with_name("switchboard"))
+
+
+class Install:
+    def __init__(self, folder, **environment):
+        self.folder, self.port, self._processes = folder, free_port(), []
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.environment = os.environ | {"SWITCHBOARD_HOME": str(folder / "home")} | environment
+
+    def run(self, *arguments, check=True, **environment):
+        done = subprocess.run(
+            [PROGRAM, *arguments],
+            env=self.environment | environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            timeout=90,
+        )
+        assert not check or done.returncode == 0, done.stderr
+        return done
+
+    def start(self, *arguments, ready, program=(PROGRAM,), **environment):
+        log = self.folder / f"{len(self._processes)}.log"
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*program, *arguments],
+                env=self.environment | environment,
+                cwd=self.folder,
+                stdout=output,
+                stderr=output,
+            )
+        process.log = log
+        self._processes.append(process)
+        eventually(lambda: ready in log.read_text() or process.poll() is not None, 90)
+        assert process.poll() is None, log.read_text()
+        return process
+
+    def serve(self, command="serve", *arguments, **options):
+        process = self.start(command, *arguments, "--port", str(self.port), ready="http://", **options)
+        assert fetch(f"{self.url}/healthz")[0] == 200
+        return process
+
+    def set_up_shop(self):
+        """Return an API client with every role."""
+        (self.folder / "orders.csv").write_text(ORDERS)
+        self.run("team", "import", "shop", "--publish")
+        self.run("orders", "import", "orders.csv")
+        key = self.run("apikey", "create", "all", "--role=shop", "--role=operator", "--role=approver").stdout
+        return Api(self.url, key.strip())
+
+    def logs(self):
+        return "".join(process.log.read_text() for process in self._processes)
+
+    def stop(self):
+        for process in self._processes:
+            process.kill()
+            process.wait()

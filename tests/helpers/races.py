@@ -1,0 +1,33 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pkgutil import resolve_name
+from unittest.mock import patch
+
+from django.db import connection
+
+from support.core.errors import Refused
+
+
+def race(calls, *, pause_after):
+    """Run the calls at once, each held briefly after the named read. Return the winners' results and refusals."""
+    original, start = resolve_name(pause_after), threading.Barrier(len(calls))
+
+    def slow(*args, **kwargs):
+        result = original(*args, **kwargs)
+        time.sleep(0.15)
+        return result
+
+    def attempt(call):
+        start.wait()
+        try:
+            return call()
+        except Refused as refusal:
+            return refusal
+        finally:
+            connection.close()
+
+    with patch(pause_after, slow), ThreadPoolExecutor(len(calls)) as pool:
+        results = list(pool.map(attempt, calls))
+    refusals = [result for result in results if isinstance(result, Refused)]
+    return [result for result in results if result not in refusals], refusals
