@@ -17,7 +17,16 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("fail_on_skip"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which is not allowed: {report.longrepr[2]}"
+    return report
+
+
 def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="treat a skipped test as a failure")
     parser.addoption(
         "--recordings",
         type=Path,

@@ -9,7 +9,7 @@ from django.utils import timezone
 from support.core.money import display_amount
 from support.orders.models import Order
 
-from .models import COUNTED, Refund, RefundPolicy
+from .models import COUNTED, Refund, RefundPolicy, Status
 
 WINDOW = timedelta(days=30)
 
@@ -35,8 +35,8 @@ def reasons_to_flag(
             reasons.append(
                 f"With this customer's earlier automatic refunds it makes {together}, over {limit}."
             )
-    if any(refund.approval_id for refund in earlier):
-        reasons.append("An earlier request on this order went to a person.")
+    if any(refund.approval_id or refund.status == Status.FAILED for refund in earlier):
+        reasons.append("An earlier request on this order needed a person.")
     if order.status == Order.Status.CANCELLED:
         reasons.append("The order is cancelled, so the shop may have refunded it already.")
     return reasons

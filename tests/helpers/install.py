@@ -12,7 +12,7 @@ ORDERS = """order_id,customer_id,email,status,total,currency,placed_at
 ORD-1,cleo,cleo@example.com,delivered,1000,USD,2026-01-05
 ORD-2,cleo,cleo@example.com,shipped,1000,USD,2026-01-06
 """
-PROGRAM = str(Path(sys.executable).with_name("switchboard"))
+PROGRAM = os.environ.get("TEST_PROGRAM") or str(Path(sys.executable).with_name("switchboard"))
 
 
 class Install:
@@ -54,9 +54,9 @@ class Install:
         assert fetch(f"{self.url}/healthz")[0] == 200
         return process
 
-    def set_up_shop(self):
+    def set_up_shop(self, orders=ORDERS):
         """Return an API client with every role."""
-        (self.folder / "orders.csv").write_text(ORDERS)
+        (self.folder / "orders.csv").write_text(orders)
         self.run("team", "import", "shop", "--publish")
         self.run("orders", "import", "orders.csv")
         key = self.run("apikey", "create", "all", "--role=shop", "--role=operator", "--role=approver").stdout

@@ -38,7 +38,7 @@ def program(name, *folders):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, *, fsync=False):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         initdb, postgres = program("initdb", *debian), program("postgres", *debian)
         self.folder = tempfile.mkdtemp(prefix="switchboard-postgres-")
@@ -49,7 +49,7 @@ class Postgres:
             options["user"] = "nobody"
         setup = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run([initdb, *setup], check=True, **options)
-        serve = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F"]
+        serve = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", f"--fsync={fsync}"]
         self.process = subprocess.Popen([postgres, *serve], **options)
         eventually(self._accepts, 30)
 

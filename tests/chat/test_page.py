@@ -1,0 +1,61 @@
+from io import BytesIO
+from pathlib import Path
+
+from babel.messages.mofile import read_mo
+from babel.messages.pofile import read_po
+from django.test import Client
+
+from support.conversations.models import Conversation, Customer
+from support.core import limits
+from tests.helpers.provider import call
+
+
+def test_a_visitor_is_anonymous_and_keeps_their_conversation(desk, model, client):
+    assert "Li Na" not in client.get("/chat/").text
+    assert Conversation.objects.count() == 0
+    opened = client.post("/chat/socket/").json()
+    assert opened["id"] == client.post("/chat/socket/").json()["id"]
+    assert opened["id"] in client.get("/chat/").text
+
+    Conversation.objects.update(agent="orders")
+    model.will(call("get_order", order_id="ORD-1"), "Not found.")
+    desk.connect(opened["id"]).ask("Show ORD-1")
+    assert "order_not_found" in model.sent()
+
+
+def test_c9_anothers_conversation_is_as_unknown_as_one_that_does_not_exist(desk, client):
+    client.post("/chat/socket/")
+    ids = [Client().post("/chat/socket/").json()["id"], "00000000-0000-0000-0000-000000000000", "junk"]
+    assert [client.post("/chat/socket/", {"conversation": each}).status_code for each in ids] == [404] * 3
+
+
+def test_the_picker_exists_only_in_the_demo(desk, client, settings):
+    assert "Cleo" not in client.get("/chat/?pick").text
+    assert client.post(f"/chat/as/{desk.cleo.pk}/").status_code == 404
+    settings.DEMO = True
+    assert "Cleo" in client.get("/chat/").text
+    assert "ORD-2" in client.post(f"/chat/as/{desk.cleo.pk}/", follow=True).text
+
+
+def test_one_address_can_open_only_so_many_chats(desk):
+    codes = [Client().post("/chat/socket/").status_code for _ in range(limits.NEW_CHATS.per_minute + 1)]
+    assert codes[-2:] == [200, 429]
+    assert Customer.objects.filter(external_id=None).count() == 30
+
+
+def test_with_no_published_team_the_page_says_what_to_do(db, client):
+    response = client.get("/chat/")
+    assert (response.status_code, "team import shop --publish" in response.text) == (503, True)
+
+
+def test_the_page_speaks_the_browsers_language(desk, client):
+    assert "输入消息" in client.get("/chat/", headers={"Accept-Language": "zh-CN,zh;q=0.9"}).text
+
+
+def test_the_compiled_translations_match_their_source(settings):
+    folder = Path(settings.LOCALE_PATHS[0], "zh_Hans", "LC_MESSAGES")
+    source, compiled = (
+        {message.id: message.string for message in read(BytesIO((folder / name).read_bytes())) if message.id}
+        for read, name in ((read_po, "django.po"), (read_mo, "django.mo"))
+    )
+    assert source == compiled

@@ -1,0 +1,116 @@
+from unittest.mock import patch
+
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import User
+
+from agents_app.definitions import actions
+from agents_app.definitions.endpoints import load_endpoints
+from agents_app.definitions.models import Agent, Handoff, Provider, Release, Rule, Team
+from agents_app.definitions.specs import draft_spec
+from agents_app.spec.validation import InvalidTeam
+from support.refunds.models import RefundPolicy
+from tests.helpers.desk import SHOP, browser_of, everything_stored
+
+
+@pytest.fixture
+def root(desk):
+    return browser_of(User.objects.create_superuser("root"))
+
+
+def submit(client, row, button="_save", **changes):
+    """Post the row's change form as a browser would, with these changes."""
+    path = f"/admin/{row._meta.app_label}/{row._meta.model_name}/{row.pk}/change/"
+    context = client.get(path).context
+    forms = [context["adminform"].form]
+    for inline in context["inline_admin_formsets"]:
+        forms += [inline.formset.management_form, *inline.formset.forms]
+    data = {field.html_name: field.value() for form in forms for field in form if field.value() is not None}
+    return client.post(path, data | changes | {button: "1"}, follow=True)
+
+
+def test_a_saved_draft_reaches_customers_only_once_it_is_published(desk, model):
+    edda, triage, chat = browser_of(desk.edda), Agent.objects.get(slug="triage"), desk.chat()
+    model.will("One.", "Two.")
+    changes = {"instructions": "Be a pirate.", "handoffs-0-description": "For treasure."}
+    assert "has unpublished changes" in submit(edda, triage, "_continue", **changes).text
+    chat.ask("Hello")
+    assert "pirate" not in model.sent()
+    assert "Release 2 of Customer support is live" in submit(edda, triage, "_publish").text
+    chat.ask("Hello again")
+    assert "Be a pirate." in model.said_by("system")[0]
+    assert "For treasure." in model.sent()
+    assert Release.objects.latest("number").published_by == desk.edda
+
+
+def test_saving_without_a_change_makes_no_release(desk, root):
+    for kind in (Team, Agent, Handoff, Rule):
+        for row in kind.objects.all():
+            assert "Release 1 of Customer support is live" in submit(root, row, "_publish").text
+    assert draft_spec(desk.team) == SHOP
+
+
+def test_a_broken_team_is_saved_but_not_published(desk, root):
+    page = submit(root, desk.team, "_publish", entry_agent="", name="Renamed").text
+    assert "Saved, but not published. Choose the team&#x27;s entry agent." in page
+    assert (Team.objects.get().name, Release.objects.count()) == ("Renamed", 1)
+
+
+def test_forms_refuse_what_could_not_be_published(desk, root):
+    assert "is not a valid pattern" in submit(root, Rule.objects.first(), terms="(?=x)").text
+    assert "has this slug" in submit(root, Agent.objects.first(), slug="orders").text
+    handoff = Handoff.objects.first()
+    assert "Choose another agent" in submit(root, handoff, target=handoff.source_id).text
+    assert draft_spec(desk.team) == SHOP
+
+
+def test_a_publish_does_not_replace_one_that_came_in_between(desk):
+    def publish_meanwhile(spec):
+        with patch.object(actions, "_check"):
+            Team.objects.update(name="Theirs")
+            actions.publish_team(desk.team, by=None)
+
+    Team.objects.update(name="Mine")
+    with patch.object(actions, "_check", publish_meanwhile), pytest.raises(InvalidTeam, match="Someone else"):
+        actions.publish_team(desk.team, by=desk.edda)
+    assert Team.objects.get().live_release.snapshot["name"] == "Theirs"
+
+
+def test_a_providers_key_is_used_but_never_shown_stored_or_sent_elsewhere(desk, model, root):
+    provider = Provider.objects.get()
+    submit(root, provider, api_key="sk-private")
+    assert "sk-private" not in submit(root, provider, "_continue", timeout=20).text + everything_stored()
+    assert "Enter the key again" in submit(root, provider, base_url="http://127.0.0.1:1/v1").text
+    model.will("Hi.")
+    desk.chat().ask("Hello")
+    assert model.authorizations == ["Bearer sk-private"]
+
+
+def test_the_environments_provider_lasts_as_long_as_its_variables(db, settings):
+    settings.ENVIRONMENT_PROVIDER = {"base_url": "", "api_key": "sk-private", "model": ""}
+    actions.add_environment_provider()
+    assert (load_endpoints()[""].style, load_endpoints()[""].api_key) == ("responses", "sk-private")
+    assert "sk-private" not in everything_stored()
+    settings.ENVIRONMENT_PROVIDER = {}
+    assert load_endpoints() == {}
+    settings.DEMO = True
+    assert load_endpoints()[""].style == "rehearsal"
+
+
+def test_a_refund_limit_is_typed_in_whole_units(desk, root):
+    policy = RefundPolicy.objects.get()
+    assert "at most 2 decimal places" in submit(root, policy, automatic_limit="1.234").text
+    submit(root, policy, automatic_limit="49.90")
+    submit(root, policy)
+    assert RefundPolicy.objects.get().automatic_limit == 49_90
+
+
+def test_every_admin_page_opens(desk, root):
+    desk.request_refund(800)
+    desk.api("shop")
+    for model, model_admin in admin.site._registry.items():
+        base = f"/admin/{model._meta.app_label}/{model._meta.model_name}"
+        pages = ["/", "/?q=a", f"/{model.objects.first().pk}/change/"]
+        assert [root.get(base + page).status_code for page in pages] == [200] * 3, model_admin
+        assert root.get(f"{base}/add/").status_code in (200, 403)
+        assert root.get(f"{base}/nonsense/change/").status_code in (302, 404)
