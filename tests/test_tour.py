@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 @pytest.fixture
 def open_page():
-    """Each page is a browser of its own. Any script error, refused resource or outside request fails the test."""
+    """Each page is a browser of its own. A script error or a request to another host fails the test."""
     chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if chromium is None:
         pytest.skip("chromium is not installed")

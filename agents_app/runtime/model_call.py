@@ -12,6 +12,7 @@ from contextlib import aclosing
 from functools import partial
 from typing import Any
 
+import httpx2
 from agents import Model, ModelResponse, ModelTracing, Usage
 from agents.models.fake_id import FAKE_RESPONSES_ID
 from openai import APIStatusError
@@ -24,7 +25,8 @@ from openai.types.responses import (
 
 from agents_app.guardrails.masking import mask, mask_data
 
-from .clients import BadAnswer, Client, client_for
+from .chat_completions import BadAnswer
+from .clients import Client, client_for
 from .failover import CallFailed, with_failover
 from .history import to_json
 from .reply_stream import ReplyStream, reply_text
@@ -157,7 +159,8 @@ def _count_usage(step: Step, response: Response, endpoint: Endpoint) -> None:
 
 
 def _describe(error: Exception, endpoint: Endpoint) -> str:
-    message = str(error) or ("the call took too long" if isinstance(error, TimeoutError) else repr(error))
+    is_timeout = isinstance(error, TimeoutError | httpx2.TimeoutException)
+    message = "the call took too long" if is_timeout else str(error) or repr(error)
     if isinstance(error, APIStatusError):
         detail = error.body.get("message") if isinstance(error.body, dict) else error.body
         message = f"HTTP {error.status_code}: {detail or 'no details'}"

@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.db.models import F
 
 from support.core.errors import Refused
 
@@ -42,8 +43,12 @@ def create_api_key(name: str, roles: Collection[str]) -> str:
     return key
 
 
-def account_for_key(key: str) -> User | None:
-    return User.objects.filter(api_keys__digest=_digest(key), is_active=True).first()
+def account_for_key(key: str) -> tuple[User, set[str]] | None:
+    """The key's account, and the permissions that its roles give it."""
+    rows = list(
+        User.objects.filter(api_keys__digest=_digest(key), is_active=True).annotate(role=F("groups__name"))
+    )
+    return (rows[0], {permission for row in rows for permission in ROLES.get(row.role, ())}) if rows else None
 
 
 def _digest(key: str) -> str:

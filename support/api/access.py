@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 from django.contrib.auth.models import User
 from django.http import HttpRequest
 from ninja.errors import HttpError
@@ -7,18 +9,25 @@ from support.accounts.actions import account_for_key
 from support.core import limits
 
 
+class Caller(NamedTuple):
+    account: User
+    permissions: set[str]
+
+
 class ApiRequest(HttpRequest):
-    auth: User
+    auth: Caller
 
 
 class KeyAuth(HttpBearer):
-    def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        account = account_for_key(token)
-        if account and not limits.API_CALLS.allows(account.pk):
+    def authenticate(self, request: HttpRequest, token: str) -> Caller | None:
+        if (found := account_for_key(token)) is None:
+            return None
+        caller = Caller(*found)
+        if not limits.API_CALLS.allows(caller.account.pk):
             raise HttpError(429, "This account has made too many calls. Try again in a minute.")
-        return account
+        return caller
 
 
 def require(request: ApiRequest, *any_of: str) -> None:
-    if not any(map(request.auth.has_perm, any_of)):
+    if request.auth.permissions.isdisjoint(any_of):
         raise HttpError(403, "This key's roles do not allow that.")

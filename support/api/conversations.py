@@ -74,14 +74,16 @@ def list_events(request: ApiRequest, id: UUID, after: Annotated[int, Field(ge=0,
     """Read a transcript. The role `shop` gets what the customer may see; staff roles get all of it."""
     require(request, VIEW, OPEN)
     events = get_object_or_404(Conversation, pk=id).events.filter(seq__gt=after)
-    return page_of(request, events, cursor="seq", present=_whole if request.auth.has_perm(VIEW) else _visible)
+    return page_of(
+        request, events, cursor="seq", present=_whole if VIEW in request.auth.permissions else _visible
+    )
 
 
 @router.post("/{uuid:id}/takeover", response=OwnerOut)
 def take_over(request: ApiRequest, id: UUID) -> Any:
     """Make the key's account the conversation's owner. 409 if another operator has it."""
     require(request, "conversations.operate_conversation")
-    conversation = actions.take_over(get_object_or_404(Conversation, pk=id).pk, operator=request.auth)
+    conversation = actions.take_over(get_object_or_404(Conversation, pk=id).pk, operator=request.auth.account)
     return {"id": conversation.pk, "owner": conversation.owner}
 
 

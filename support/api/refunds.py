@@ -76,7 +76,7 @@ def _decide(request: ApiRequest, pk: UUID, decision: Decision) -> dict[str, Any]
     refund = get_object_or_404(Refund, pk=pk)
     if refund.approval is None:
         raise Conflict("The policy has already approved this refund.")
-    decide(refund.approval, decision, by=request.auth)
+    decide(refund.approval, decision, by=request.auth.account)
     refund.refresh_from_db()
     return _present(refund)
 

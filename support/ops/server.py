@@ -1,11 +1,12 @@
 import argparse
 import errno
-import gc
 import socket
 from contextlib import suppress
 
 import uvicorn
 from django.core.management import CommandError
+
+from .tuning import calm_the_collector
 
 DEFAULT_PORT = 8000
 MAX_FRAME_BYTES = 2**21
@@ -51,6 +52,6 @@ def make_server() -> uvicorn.Server:
 
 def serve(listener: socket.socket) -> None:
     server = make_server()
-    gc.freeze()  # Spares every later collection the walk through all that was imported.
+    calm_the_collector()
     with suppress(KeyboardInterrupt):
         server.run([listener])

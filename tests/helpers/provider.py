@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -127,6 +128,7 @@ class _Handler(BaseHTTPRequestHandler):
                 return
             for data in stream(reply) if reply.raw is None else reply.raw:
                 self.wfile.write(data)
+                time.sleep(0.003)  # Or the pieces would arrive as one.
 
     def log_message(self, *args):
         pass

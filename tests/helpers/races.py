@@ -10,7 +10,7 @@ from support.core.errors import Refused
 
 
 def race(calls, *, pause_after):
-    """Run the calls at once, each held briefly after the named read. Return the winners' results and refusals."""
+    """Run the calls at once, each held briefly after the named read. Return results and refusals."""
     original, start = resolve_name(pause_after), threading.Barrier(len(calls))
 
     def slow(*args, **kwargs):

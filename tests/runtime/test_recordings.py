@@ -2,7 +2,7 @@
 
 import json
 import random
-import time
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -26,9 +26,8 @@ def scattered(body):
     """Cut at random, and inside every multi-byte character."""
     inside = [index for index, byte in enumerate(body) if byte & 0xC0 == 0x80]
     cuts = sorted({0, *random.Random(1).sample(range(len(body)), 40), *inside, len(body)})
-    for start, end in zip(cuts, cuts[1:], strict=False):
+    for start, end in pairwise(cuts):
         yield body[start:end]
-        time.sleep(0.001)  # Or the network would join them again.
 
 
 @pytest.mark.parametrize("split", [lambda body: [body], scattered], ids=["whole", "scattered"])

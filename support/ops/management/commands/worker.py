@@ -1,4 +1,3 @@
-import gc
 from importlib import import_module
 from typing import Any
 
@@ -9,6 +8,7 @@ from django.db import connection
 from support.celery import app
 from support.ops.command import ServiceCommand
 from support.ops.housekeeping import housekeeping
+from support.ops.tuning import calm_the_collector
 
 
 class Command(ServiceCommand):
@@ -33,7 +33,7 @@ class Command(ServiceCommand):
             without_heartbeat=True,
             without_mingle=True,
         )
-        gc.freeze()
+        calm_the_collector()
         self.say("The Switchboard worker is running.")
         with housekeeping():
             worker.start()
