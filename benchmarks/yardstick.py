@@ -6,12 +6,10 @@ python -m benchmarks.yardstick PATH_TO_BENCH_PY product langgraph langgraph-exit
 import os
 import subprocess
 import sys
-import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from tests.helpers.install import Install
-from tests.helpers.services import Postgres, Redis
+from benchmarks.stack import install_on
 
 UV = str(Path(__file__).parents[1] / ".tools" / "bin" / "uv")
 ORDERS = "order_id,customer_id,email,status,total,currency,placed_at\n" + "".join(
@@ -21,23 +19,7 @@ ORDERS = "order_id,customer_id,email,status,total,currency,placed_at\n" + "".joi
 
 def main(bench: str, *arguments: str) -> int:
     with ExitStack() as stack:
-        postgres = Postgres(fsync=True)
-        stack.callback(postgres.stop)
-        redis = Redis()
-        stack.callback(redis.stop)
-        install = Install(Path(stack.enter_context(tempfile.TemporaryDirectory())))
-        stack.callback(install.stop)
-        install.environment |= {
-            "DATABASE_URL": postgres.create_database("product"),
-            "REDIS_URL": redis.url,
-            "SECRET_KEY": os.urandom(24).hex(),
-            "PUBLIC_URL": install.url,
-            "OPENAI_BASE_URL": "http://127.0.0.1:18400/v1",
-            "OPENAI_MODEL": "scripted",
-            "OPENAI_API_KEY": "",
-            "RATE_LIMIT_FACTOR": "1000",
-        }
-        install.run("migrate")
+        install, (postgres, redis) = install_on(stack, "http://127.0.0.1:18400/v1", production=True)
         key = install.set_up_shop(ORDERS).key
         web, worker = install.serve(), install.start("worker", ready="is running")
         options = [

@@ -8,10 +8,10 @@ from django.core.validators import MinValueValidator, RegexValidator, URLValidat
 from django.db import models
 from pydantic import ValidationError as SpecError
 
-from agents_app.spec.team import MAX_NAME, MAX_SLUG, MAX_TEXT, SLUG_PATTERN, RuleSpec
+from agents_app.spec.team import MAX_NAME, MAX_SLUG, MAX_TEXT, SLUG_PATTERN, SLUG_RULE, RuleSpec
 from agents_app.spec.validation import explain
 
-validate_slug = RegexValidator(SLUG_PATTERN, "Start with a letter; use lower-case letters, digits, - and _.")
+validate_slug = RegexValidator(SLUG_PATTERN, SLUG_RULE)
 
 
 class BaseUrlValidator(URLValidator):

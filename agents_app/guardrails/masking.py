@@ -14,7 +14,7 @@ from stdnum.us import ssn
 
 from .folding import INVISIBLE
 
-MAX_DIGITS = 19
+MIN_DIGITS, MAX_DIGITS = 9, 19
 _SEPARATOR = rf"[\s._\-\u2010-\u2015\u2212\uff0d\uff0e{INVISIBLE}]"
 _CHECK_LETTER = "[XxＸｘ]"  # Ends one Chinese ID number in eleven.
 _RUN = re.compile(rf"\d(?:{_SEPARATOR}{{0,3}}\d){{8,}}(?:{_SEPARATOR}?{_CHECK_LETTER})?")
@@ -91,7 +91,7 @@ def _find(text: str) -> Iterator[tuple[int, int, str, str]]:
                 digits += group
                 if len(digits) > MAX_DIGITS + 1:
                     break
-                if is_phone and not first and len(digits) < 15:
+                if len(digits) < (15 if is_phone and not first else MIN_DIGITS):
                     continue
                 found = _identify(text, start, end, digits) or found
             if found:

@@ -29,7 +29,13 @@ class ProviderClient(AsyncOpenAI):
     ) -> AsyncIterator[ChatCompletionChunk]:
         # The stock method would first walk the whole body by its type hints, to change nothing.
         body = {name: value for name, value in fields.items() if not isinstance(value, Omit)}
-        return _chunks(await self.post("/chat/completions", body=body, cast_to=httpx2.Response, stream=True))
+        if "deepseek" in body["model"].lower():
+            # In thinking mode it refuses a history without this field, and we store no reasoning.
+            for message in body["messages"]:
+                if message["role"] == "assistant":
+                    message.setdefault("reasoning_content", "")
+        response: Any = await self.post("/chat/completions", body=body, cast_to=httpx2.Response, stream=True)
+        return _chunks(response)
 
 
 async def _chunks(response: httpx2.Response) -> AsyncIterator[ChatCompletionChunk]:

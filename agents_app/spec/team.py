@@ -1,6 +1,7 @@
 """A team as frozen values: what a release stores and what a turn runs on."""
 
 import hashlib
+import re
 from functools import cached_property
 from typing import Annotated, Literal, Self
 
@@ -12,6 +13,7 @@ from agents_app.guardrails.language import Language
 
 FORMAT = 1
 SLUG_PATTERN = r"^[a-z][a-z0-9_-]*$"
+SLUG_RULE = "Start with a letter, and use only lower-case letters, digits, - and _"
 MAX_SLUG = 50  # Providers allow a tool name 64 characters, "transfer_to_" included.
 MAX_NAME = 100
 MAX_TEXT = 20_000
@@ -23,7 +25,13 @@ def _tidy(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
-Slug = Annotated[str, StringConstraints(pattern=SLUG_PATTERN, max_length=MAX_SLUG)]
+def _slug(text: str) -> str:
+    if not re.match(SLUG_PATTERN, text):
+        raise ValueError(SLUG_RULE)
+    return text
+
+
+Slug = Annotated[str, StringConstraints(max_length=MAX_SLUG), AfterValidator(_slug)]
 Label = Annotated[str, StringConstraints(max_length=MAX_NAME), AfterValidator(_tidy)]
 Text = Annotated[str, StringConstraints(max_length=MAX_TEXT), AfterValidator(_tidy)]
 Term = Annotated[str, StringConstraints(pattern=r"^[^\r\n]+$", max_length=1000), AfterValidator(_tidy)]

@@ -40,6 +40,7 @@ def explain(error: ValidationError, data: Any) -> list[str]:
 
 
 _MESSAGES = {
+    "missing": "This key is needed",
     "extra_forbidden": "This key is not known",
     "model_type": "Expected keys and values",
     "tuple_type": "Expected a list",

@@ -1,5 +1,7 @@
 """The engine, on the SDK's real Runner and client, against a scripted provider."""
 
+import json
+
 import pytest
 from agents.tracing import get_trace_provider
 
@@ -47,6 +49,19 @@ def test_openai_is_asked_to_keep_nothing_and_is_sent_no_id_that_it_has_not_kept(
     run(endpoint(model, style="responses"), owner="refunds")
     assert model.requests[1]["store"] is False
     assert [item.get("id") for item in model.requests[1]["input"]] == [None] * 4
+
+
+def test_deepseek_gets_its_reasoning_back_and_a_blank_where_none_was_kept(model):
+    function = {"name": "get_order", "arguments": '{"order_id": "1"}'}
+    delta = {
+        "reasoning_content": "Look first.",
+        "tool_calls": [{"index": 0, "id": "a", "function": function}],
+    }
+    chunk = {"choices": [{"index": 0, "delta": delta, "finish_reason": "tool_calls"}]}
+    model.will(hand_off("refunds"), answer(raw=[f"data: {json.dumps(chunk)}\n\n".encode()]), "Done.")
+    run(endpoint(model, model="deepseek-v4-flash"))
+    said = [message for message in model.requests[-1]["messages"] if message["role"] == "assistant"]
+    assert [message["reasoning_content"] for message in said] == ["", "Look first."]
 
 
 def test_the_sdk_exports_no_traces():

@@ -1,0 +1,85 @@
+"""Time pages, API calls and the socket on a small and a large embedded or production install.
+
+python -m benchmarks.pages [--production]
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+
+from benchmarks.stack import install_on
+from tests.helpers.clients import Api, Chat, fetch
+from tests.helpers.provider import FakeProvider, answer
+
+SIZES = {"small": (100, 20), "large": (100_000, 2000)}  # Conversations, and messages in the longest.
+REPEATS = 20
+
+
+def median_ms(action: Callable[[], object]) -> int:
+    def once() -> float:
+        start = time.perf_counter()
+        action()
+        return time.perf_counter() - start
+
+    once()
+    return round(sorted(once() for _ in range(REPEATS))[REPEATS // 2] * 1000)
+
+
+def get(url: str, headers: dict[str, str]) -> None:
+    status, body = fetch(url, headers=headers)
+    assert status == 200, f"{url}: {status}"
+    assert "Log in" not in body
+
+
+def replay(url: str) -> None:
+    chat = Chat(url)
+    chat.until("status")
+    chat.close()
+
+
+def measure(production: bool, conversations: int, messages: int) -> dict[str, int]:
+    with ExitStack() as stack:
+        model = FakeProvider()
+        stack.callback(model.stop)
+        install, _ = install_on(stack, model.url, production=production)
+        api: Api = install.set_up_shop()
+        seed = [sys.executable, "-m", "benchmarks.seed", str(conversations), str(messages)]
+        session, chat, refund = subprocess.check_output(seed, env=install.environment, text=True).split()
+        install.serve()
+        if production:
+            install.start("worker", ready="is running")
+        headers = {"Cookie": f"sessionid={session}", "Authorization": f"Bearer {api.key}"}
+        pages = {
+            "Inbox, with the long chat open": f"/console/inbox/open/{chat}/",
+            "Approvals, with a refund open": f"/console/approvals/waiting/{refund}/",
+            "Admin: conversations": "/admin/conversations/conversation/",
+            "Admin: conversations, searched": "/admin/conversations/conversation/?q=customer-77",
+            "Admin: the long transcript": f"/admin/conversations/conversation/{chat}/change/",
+            "Admin: an agent": "/admin/definitions/agent/1/change/",
+            "Admin: orders": "/admin/orders/order/",
+            "Admin: refunds": "/admin/refunds/refund/",
+            "Chat page": "/chat/",
+            "API: a page of events": f"/api/v1/conversations/{chat}/events",
+            "API: a page of refunds": "/api/v1/refunds",
+        }
+        times = {name: median_ms(partial(get, install.url + path, headers)) for name, path in pages.items()}
+        times["API: open a conversation"] = median_ms(
+            partial(api.post, "/conversations", {"customer": {"external_id": "cleo"}})
+        )
+        socket_url = api.post(f"/conversations/{chat}/socket")[1]["socket_url"]
+        times["Socket: replay the long chat"] = median_ms(partial(replay, socket_url))
+        model.will(*[answer("Yes.")] * (REPEATS + 1))
+        socket = Chat(f"{socket_url}&after={messages}")
+        stack.callback(socket.close)
+        times["Socket: a one-call turn in the long chat"] = median_ms(partial(socket.ask, "Are you there?"))
+        return times
+
+
+if __name__ == "__main__":
+    columns = {name: measure("--production" in sys.argv, *size) for name, size in SIZES.items()}
+    print(f"| Median ms | {' | '.join(columns)} |")
+    for row in columns["small"]:
+        print(f"| {row} | {' | '.join(str(column[row]) for column in columns.values())} |")

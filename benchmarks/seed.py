@@ -1,0 +1,64 @@
+"""Fill the environment's install with rows. Prints a staff session, the long chat's id and a refund's."""
+
+import os
+import sys
+from datetime import timedelta
+
+import django
+
+os.environ["DJANGO_SETTINGS_MODULE"] = "support.settings"
+django.setup()
+
+from django.contrib.auth.models import User  # noqa: E402
+from django.db import connection, transaction  # noqa: E402
+from django.test import Client  # noqa: E402
+from django.utils import timezone  # noqa: E402
+
+from agents_app.definitions.models import Team  # noqa: E402
+from support.conversations.models import Conversation, Customer, Event  # noqa: E402
+from support.orders.models import Order  # noqa: E402
+from support.refunds.models import Refund  # noqa: E402
+
+BATCH = 5000
+TEXT = "Thanks for waiting. Your order **ORD-1** left our warehouse yesterday, and should arrive on Friday."
+
+
+def add_batch(numbers: range, messages: int) -> None:
+    """Each customer has an order and a conversation, and every tenth a refund."""
+    now, team = timezone.now(), Team.objects.get()
+    customers = Customer.objects.bulk_create(Customer(external_id=f"customer-{n}") for n in numbers)
+    terms = {"status": "shipped", "currency": "USD", "total": 10_000, "placed_at": now}
+    orders = Order.objects.bulk_create(
+        Order(number=f"B-{each.pk}", customer=each, **terms) for each in customers
+    )
+    cursors = dict.fromkeys(("last_seq", "answered_through", "screened_through"), messages)
+    chats = Conversation.objects.bulk_create(
+        Conversation(customer=each, team=team, updated_at=now - timedelta(minutes=each.pk), **cursors)
+        for each in customers
+    )
+    Event.objects.bulk_create(
+        Event(conversation=chat, seq=seq, kind="customer" if seq % 2 else "agent", text=TEXT)
+        for chat in chats
+        for seq in range(1, messages + 1)
+    )
+    Refund.objects.bulk_create(
+        Refund(conversation=chat, order=order, request_seq=1, amount=500, currency="USD", status="paid")
+        for chat, order in zip(chats[::10], orders[::10], strict=True)
+    )
+
+
+def main(conversations: int, longest: int) -> None:
+    with transaction.atomic():
+        add_batch(range(1), longest)
+        refund = Refund.objects.get()
+        for start in range(1, conversations, BATCH):
+            print(f"{start:,} of {conversations:,} conversations", file=sys.stderr)
+            add_batch(range(start, min(start + BATCH, conversations)), 10)
+    connection.cursor().execute("ANALYZE")
+    client = Client()
+    client.force_login(User.objects.create_superuser("bench"))
+    print(client.cookies["sessionid"].value, refund.conversation_id, refund.pk)
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
