@@ -14,6 +14,7 @@ http = get_asgi_application()
 
 from support.chat.consumer import ChatConsumer  # noqa: E402 - These need Django set up.
 from support.console.consumer import ConsoleConsumer  # noqa: E402
+from support.ops.body_limit import with_body_limit  # noqa: E402
 from support.ops.lifespan import lifespan  # noqa: E402
 
 _deny = WebsocketDenier.as_asgi()
@@ -33,4 +34,6 @@ _sockets = [
     path("ws/console", _same_origin_console),  # type: ignore[arg-type]
     re_path("", _deny),
 ]
-application = ProtocolTypeRouter({"http": http, "websocket": URLRouter(_sockets), "lifespan": lifespan})
+application = ProtocolTypeRouter(
+    {"http": with_body_limit(http), "websocket": URLRouter(_sockets), "lifespan": lifespan}
+)

@@ -4,8 +4,8 @@ Masking cannot be undone, so a card needs an issuer's prefix and length as well 
 """
 
 import re
-from collections.abc import Container, Iterator
-from typing import Any
+from collections.abc import Collection, Iterator
+from typing import Any, NamedTuple
 
 from stdnum import luhn
 from stdnum.cn import ric
@@ -14,13 +14,15 @@ from stdnum.us import ssn
 
 from .folding import INVISIBLE
 
-MIN_DIGITS, MAX_DIGITS = 9, 19
-_SEPARATOR = rf"[\s._\-\u2010-\u2015\u2212\uff0d\uff0e{INVISIBLE}]"
+MAX_DIGITS = 19
+_HYPHEN = r"[\-\u2010-\u2015\u2212\uff0d]"
+_SEPARATOR = rf"(?:[\s._/\uff0e{INVISIBLE}]|{_HYPHEN})"
+_GAP = rf"(?:,|{_SEPARATOR}{{0,4}})"  # A comma and a space make a list, not a number.
 _CHECK_LETTER = "[XxＸｘ]"  # Ends one Chinese ID number in eleven.
-_RUN = re.compile(rf"\d(?:{_SEPARATOR}{{0,3}}\d){{8,}}(?:{_SEPARATOR}?{_CHECK_LETTER})?")
+_RUN = re.compile(rf"\d(?:{_GAP}\d){{8,}}(?:{_SEPARATOR}?{_CHECK_LETTER})?")
 _GROUP = re.compile(rf"\d+(?:{_SEPARATOR}?{_CHECK_LETTER})?")
-_RUN_CHARACTER = re.compile(rf"\d|{_SEPARATOR}|{_CHECK_LETTER}")
-_SSN_LAYOUT = re.compile(r"\d{3}-\d{2}-\d{4}")
+_RUN_CHARACTER = re.compile(rf"[\d,]|{_SEPARATOR}|{_CHECK_LETTER}")
+_SSN_LAYOUT = re.compile(rf"\d{{3}}{_HYPHEN}\d{{2}}{_HYPHEN}\d{{4}}")
 _ISSUED = re.compile(
     r"""
       4\d{12}(\d{3}){0,2}                                        # Visa
@@ -35,18 +37,25 @@ _ISSUED = re.compile(
 )
 
 
-def mask(text: str, spared: Container[str] = ()) -> str:
-    """Return storable text without sensitive numbers, except those whose digits are `spared`."""
+class _Hit(NamedTuple):
+    start: int
+    end: int
+    digits: str
+    label: str
+
+
+def mask(text: str, spared: Collection[str] = ()) -> str:
+    """Return storable text without sensitive numbers, except those within the `spared` digits."""
     text = _storable(text)
     pieces, position = [], 0
-    for start, end, digits, label in _find(text):
-        if digits not in spared:
-            pieces += [text[position:start], label]
-            position = end
+    for hit in _find(text):
+        if not any(hit.digits in known for known in spared):
+            pieces += [text[position : hit.start], hit.label]
+            position = hit.end
     return "".join(pieces) + text[position:]
 
 
-def mask_data(value: Any, spared: Container[str] = ()) -> Any:
+def mask_data(value: Any, spared: Collection[str] = ()) -> Any:
     """Mask every key, string and number in JSON data."""
     if isinstance(value, dict):
         return {mask(key, spared): mask_data(item, spared) for key, item in value.items()}
@@ -57,8 +66,13 @@ def mask_data(value: Any, spared: Container[str] = ()) -> Any:
 
 
 def sensitive_numbers(text: str) -> set[str]:
-    """The digits of each number that `mask` would hide, in the form that `spared` takes."""
-    return {digits for _, _, digits, _ in _find(text)}
+    """The digits of each number that `mask` would hide."""
+    return {hit.digits for hit in _find(text)}
+
+
+def digits_of(identifier: str) -> str:
+    """An order or tracking number as `spared` takes it, so that it passes however it is grouped."""
+    return "".join(str(int(character)) for character in identifier if character.isdecimal())
 
 
 def without_open_number(text: str) -> str:
@@ -77,42 +91,43 @@ def _storable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
 
 
-def _find(text: str) -> Iterator[tuple[int, int, str, str]]:
+def _find(text: str) -> Iterator[_Hit]:
     """Try each stretch of whole digit groups, since a card is often followed by its expiry date."""
     for run in _RUN.finditer(text):
-        groups = [(*group.span(), _plain(group[0])) for group in _GROUP.finditer(text, *run.span())]
-        is_phone = text[run.start() - 1 : run.start()] == "+"
+        groups = list(_GROUP.finditer(text, *run.span()))
         taken_until = 0
-        for first, (start, _, _) in enumerate(groups):
-            if start < taken_until:
-                continue
-            found, digits = None, ""
-            for _, end, group in groups[first : first + MAX_DIGITS]:
-                digits += group
-                if len(digits) > MAX_DIGITS + 1:
-                    break
-                if len(digits) < (15 if is_phone and not first else MIN_DIGITS):
-                    continue
-                found = _identify(text, start, end, digits) or found
-            if found:
-                taken_until = found[1]
-                yield found
+        for index, group in enumerate(groups):
+            if group.start() >= taken_until and len(group[0]) >= 3:
+                hits = list(_hits_from(text, groups[index : index + MAX_DIGITS]))
+                if hits:
+                    taken_until = hits[-1].end
+                    yield hits[-1]
 
 
-def _plain(group: str) -> str:
-    letter = "" if group[-1].isdecimal() else "X"
-    return "".join(str(int(character)) for character in group if character.isdecimal()) + letter
+def _hits_from(text: str, groups: list[re.Match[str]]) -> Iterator[_Hit]:
+    """Each sensitive number that starts with the first group, shortest first."""
+    start, digits = groups[0].start(), ""
+    shortest_card = 15 if text[start - 1 : start] == "+" else 12  # Or it is a phone number.
+    is_grouped_like_a_card = True
+    for group in groups:
+        digits += digits_of(group[0])
+        if len(digits) > MAX_DIGITS:
+            return
+        has_letter = not group[0][-1].isdecimal()
+        if _is_chinese_id(digits + "X" * has_letter):
+            yield _Hit(start, group.end(), digits, "[ID ••••]")
+            continue
+        end = group.start() + len(digits_of(group[0]))
+        if len(digits) == 9 and _SSN_LAYOUT.fullmatch(text, start, end) and ssn.is_valid(digits):
+            yield _Hit(start, end, digits, "[ID ••••]")
+        elif is_grouped_like_a_card and len(digits) >= shortest_card and _is_card(digits):
+            yield _Hit(start, end, digits, f"[card ••••{digits[-4:]}]")
+        # Only a card's last group is short. This tells it from a list of sizes or prices.
+        is_grouped_like_a_card &= len(group[0]) >= 4
 
 
-def _identify(text: str, start: int, end: int, digits: str) -> tuple[int, int, str, str] | None:
-    if _is_chinese_id(digits) or (_SSN_LAYOUT.fullmatch(text, start, end) and ssn.is_valid(digits)):
-        return start, end, digits, "[ID ••••]"
-    digits = digits.removesuffix("X")
-    if _ISSUED.fullmatch(digits) and luhn.is_valid(digits):
-        while not text[end - 1].isdecimal():
-            end -= 1
-        return start, end, digits, f"[card ••••{digits[-4:]}]"
-    return None
+def _is_card(digits: str) -> bool:
+    return bool(_ISSUED.fullmatch(digits) and luhn.is_valid(digits))
 
 
 def _is_chinese_id(digits: str) -> bool:

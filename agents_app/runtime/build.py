@@ -18,7 +18,7 @@ from agents import (
 from agents_app.spec.team import AgentSpec, HandoffSpec, TeamSpec
 
 from .model_call import TurnModel
-from .screening import screen_messages
+from .screening import admits_handoff
 from .state import Halt, current_turn
 from .tool_calls import call_tool, reject_call
 from .tools import TOOLS, Briefing, ToolSpec
@@ -85,9 +85,7 @@ def _handoff(edge: HandoffSpec, target: AgentSpec, agent: Agent[Any]) -> Handoff
             return
         if turn.handoffs == MAX_HANDOFFS:
             turn.escalate(Escalation("The agents kept handing off without answering.", is_failure=True))
-        elif screen_messages(
-            turn, turn.unanswered(), [rule for rule in target.rules if rule.stage == "input"]
-        ):
+        elif not admits_handoff(turn, target):
             turn.stop = Halt()
         else:
             turn.record(Kind.HANDOFF, to=target.slug, to_name=target.name, briefing=briefing.model_dump())

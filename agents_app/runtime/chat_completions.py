@@ -17,8 +17,17 @@ class BadAnswer(Exception):
     """The provider began with success, but what it sent is no usable answer."""
 
 
+class StreamedError(Exception):
+    """An error that the provider reported in mid-stream, in its own words."""
+
+
 class ProviderClient(AsyncOpenAI):
-    """The stock client, except for how it streams a chat completion to the SDK's model."""
+    """The stock client, except for its headers and how it streams a chat completion."""
+
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        # Not the stock ones: they take in OPENAI_* variables, which are not for every provider to see.
+        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "Switchboard"}
 
     @cached_property
     def chat(self) -> Any:
@@ -40,12 +49,9 @@ class ProviderClient(AsyncOpenAI):
 
 async def _chunks(response: httpx2.Response) -> AsyncIterator[ChatCompletionChunk]:
     """Yield the stream's chunks, and fail where the SDK would take a cut-off stream for a whole one."""
-    finish_reason, partial_line = None, b""
+    finish_reason = None
     try:
-        async for received in response.aiter_bytes():
-            *lines, partial_line = (partial_line + received).split(b"\n")
-            if len(partial_line) > MAX_LINE_BYTES:
-                raise BadAnswer("the answer is not a stream of events")
+        async for lines in _lines_as_received(response):
             for chunk in _joined(_parse(lines)):
                 for choice in chunk.get("choices") or ():
                     finish_reason = choice.get("finish_reason") or finish_reason
@@ -56,13 +62,23 @@ async def _chunks(response: httpx2.Response) -> AsyncIterator[ChatCompletionChun
         raise BadAnswer(f"the answer was cut off (finish reason: {finish_reason or 'none'})")
 
 
+async def _lines_as_received(response: httpx2.Response) -> AsyncIterator[list[bytes]]:
+    partial_line = b""
+    async for received in response.aiter_bytes():
+        *lines, partial_line = (partial_line + received).split(b"\n")
+        if len(partial_line) > MAX_LINE_BYTES:
+            raise BadAnswer("the answer is not a stream of events")
+        yield lines
+    yield [partial_line]
+
+
 def _parse(lines: list[bytes]) -> Iterator[dict[str, Any]]:
     for line in lines:
         if not line.startswith(b"data:") or (data := line[5:].strip()) in (b"", b"[DONE]"):
             continue
         chunk = json.loads(data)
         if error := chunk.get("error"):
-            raise BadAnswer(error.get("message", error) if isinstance(error, dict) else error)
+            raise StreamedError(error.get("message", error) if isinstance(error, dict) else error)
         for choice in chunk.get("choices") or ():
             delta = choice.get("delta") or {}
             if isinstance(parts := delta.get("content"), list):  # Mistral sends thoughts and text as parts.

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from .values import Entry, Kind
@@ -27,6 +28,12 @@ def unanswered(entries: Sequence[Entry], answered_through: int) -> list[Entry]:
     return [entry for entry in _admissible(entries) if _awaits_answer(entry, answered_through)]
 
 
+def messages_handed_over(entries: Sequence[Entry], answered_through: int) -> list[Entry]:
+    """The customer's messages that the next agent may see, if the conversation is handed off now."""
+    written = [entry for entry in _admissible(entries) if entry.kind == Kind.CUSTOMER]
+    return written[-MESSAGES_BESIDE_BRIEFING - len(unanswered(entries, answered_through)) :]
+
+
 def _awaits_answer(entry: Entry, answered_through: int) -> bool:
     return entry.kind == Kind.CUSTOMER and entry.seq > answered_through
 
@@ -37,14 +44,20 @@ def _admissible(entries: Sequence[Entry]) -> list[Entry]:
     revisions = [entry for entry in entries if entry.kind == Kind.REVISION]
 
     def admit(entry: Entry) -> bool:
-        if entry.kind == Kind.HANDOFF:  # A briefing may repeat what staff have since corrected.
-            return not any(revision.data["message"] < entry.seq < revision.seq for revision in revisions)
-        if entry.kind in (Kind.TOOL, Kind.HANDBACK):
+        if entry.kind in (Kind.TOOL, Kind.HANDOFF, Kind.HANDBACK):
             return "malformed" not in entry.data  # A provider may refuse to read such a call back.
         is_message = entry.kind in (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.REFUND)
         return is_message and bool(entry.text) and entry.seq not in blocked and "refuses" not in entry.data
 
-    return [entry for entry in entries if admit(entry)]
+    def current(entry: Entry) -> Entry:
+        """A briefing may repeat what staff have since corrected."""
+        if entry.kind == Kind.HANDOFF and any(
+            each.data["message"] < entry.seq < each.seq for each in revisions
+        ):
+            return replace(entry, data=entry.data | {"briefing": {}})
+        return entry
+
+    return [current(entry) for entry in entries if admit(entry)]
 
 
 def _since_briefing(past: list[Entry], agent: str) -> list[Entry]:
@@ -89,7 +102,7 @@ def _note(entry: Entry) -> str:
             briefing = to_json(entry.data["briefing"])
             return f"{entry.author} handed this conversation to me, with the briefing: {briefing}"
         case Kind.OPERATOR:
-            return f"{entry.author}, a human colleague, wrote to the customer: {entry.text}"
+            return f"{entry.data['first_name'] or 'Someone'}, a human colleague, wrote to the customer: {entry.text}"
         case Kind.HANDBACK:
             return "A human colleague dealt with every earlier request for a person, and handed back to me."
     return f"The desk told the customer: {entry.text}"

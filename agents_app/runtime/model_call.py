@@ -15,7 +15,7 @@ from typing import Any
 import httpx2
 from agents import Model, ModelResponse, ModelTracing, Usage
 from agents.models.fake_id import FAKE_RESPONSES_ID
-from openai import APIStatusError
+from openai import APIConnectionError, APIStatusError, APITimeoutError
 from openai.types.responses import (
     Response,
     ResponseFunctionToolCall,
@@ -23,12 +23,13 @@ from openai.types.responses import (
     ResponseOutputText,
 )
 
+from agents_app.guardrails.folding import fold
 from agents_app.guardrails.masking import mask, mask_data
 
 from .chat_completions import BadAnswer
 from .clients import Client, client_for
 from .failover import CallFailed, with_failover
-from .history import to_json
+from .history import NOTE, to_json
 from .reply_stream import ReplyStream, reply_text
 from .screening import screen_reply, withhold_reply
 from .state import Halt, TurnState, current_turn
@@ -71,10 +72,16 @@ async def _attempt(
         _count_usage(step, response, endpoint)
         text = reply_text(stream.raw or response.output_text, turn.spared)
         calls = [_clean_call(turn, item) for item in response.output if item.type == "function_call"]
+        if not fold(text).strip():
+            text = ""
         if not text and not calls:
             raise BadAnswer("the answer was empty")
+        if NOTE in text:
+            raise BadAnswer("the answer repeated or made up an internal note")
     except Exception as error:
-        step.end(_describe(error, endpoint), ok=False)
+        summary, details = _describe(error)
+        step.end(summary, ok=False)
+        step.error = mask(details.replace(endpoint.api_key or "\0", "[key]"))[:300]
         if stream.released:
             turn.emit(Discard())
         raise CallFailed(step.result) from error
@@ -153,17 +160,21 @@ def _finite(text: str) -> float | str:
 
 def _count_usage(step: Step, response: Response, endpoint: Endpoint) -> None:
     if usage := response.usage:
-        step.input_tokens, step.output_tokens = usage.input_tokens, usage.output_tokens
-        price = usage.input_tokens * endpoint.input_price + usage.output_tokens * endpoint.output_price
+        step.input_tokens, step.output_tokens = usage.input_tokens or 0, usage.output_tokens or 0
+        price = step.input_tokens * endpoint.input_price + step.output_tokens * endpoint.output_price
         step.cost = float(price / 1_000_000)
 
 
-def _describe(error: Exception, endpoint: Endpoint) -> str:
-    is_timeout = isinstance(error, TimeoutError | httpx2.TimeoutException)
-    message = "the call took too long" if is_timeout else str(error) or repr(error)
-    if isinstance(error, APIStatusError):
-        detail = error.body.get("message") if isinstance(error.body, dict) else error.body
-        message = f"HTTP {error.status_code}: {detail or 'no details'}"
-    if endpoint.api_key:
-        message = message.replace(endpoint.api_key, "[key]")
-    return mask(message)[:300]
+def _describe(error: Exception) -> tuple[str, str]:
+    """The fault in our words, which may be logged, and in the provider's, which may quote the customer."""
+    match error:
+        case BadAnswer():
+            return str(error), ""
+        case TimeoutError() | httpx2.TimeoutException() | APITimeoutError():
+            return "the call took too long", ""
+        case APIConnectionError() | httpx2.TransportError():
+            return "the connection failed", str(error.__cause__ or error)
+        case APIStatusError():
+            details = error.body.get("message") if isinstance(error.body, dict) else error.body
+            return f"HTTP {error.status_code}", str(details or "")
+    return "the stream failed", str(error)

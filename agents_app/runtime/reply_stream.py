@@ -2,11 +2,13 @@
 
 import re
 import time
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Sequence
 
 from agents_app.guardrails.folding import fold
 from agents_app.guardrails.masking import mask, without_open_number
 from agents_app.spec.team import RuleSpec
+
+from .history import NOTE
 
 PACE_SECONDS = 0.08  # A push for every token would cost more than the turn itself.
 
@@ -14,12 +16,12 @@ PACE_SECONDS = 0.08  # A push for every token would cost more than the turn itse
 _THOUGHTS = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 
 
-def reply_text(raw: str, spared: Container[str]) -> str:
+def reply_text(raw: str, spared: Collection[str]) -> str:
     return mask(_THOUGHTS.sub("", raw), spared).strip()
 
 
 class ReplyStream:
-    def __init__(self, rules: Sequence[RuleSpec], spared: Container[str]) -> None:
+    def __init__(self, rules: Sequence[RuleSpec], spared: Collection[str]) -> None:
         self._rules, self._spared = rules, spared
         reaches = [rule.reach for rule in rules]
         self._needs_whole_reply = None in reaches
@@ -44,7 +46,7 @@ class ReplyStream:
             return ""
         # The last character may be half of a surrogate pair.
         text = reply_text(without_open_number(self.raw), self._spared).removesuffix("\ufffd")
-        if any(rule.find(text) is not None for rule in self._rules):
+        if NOTE in text or any(rule.find(text) is not None for rule in self._rules):
             return ""  # Not yet a verdict: the word may go on, and the whole reply is checked at its end.
         held = self._holdback
         while held < len(text) and len(fold(text[len(text) - held :])) < self._holdback:

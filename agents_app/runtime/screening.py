@@ -1,26 +1,42 @@
 """Apply guardrail rules, and record what they find."""
 
-from collections.abc import Iterable
+from agents_app.spec.team import AgentSpec, RuleSpec
 
-from agents_app.spec.team import RuleSpec
-
+from .history import messages_handed_over
 from .state import TurnState
 from .values import Entry, Escalation, Kind
 
 
-def screen_messages(turn: TurnState, messages: Iterable[Entry], rules: list[RuleSpec]) -> bool:
-    """Block each message that breaks a rule, and return whether any did."""
-    refused_by: list[RuleSpec] = []
-    any_blocked = False
+def screen_new_messages(turn: TurnState, screened_through: int) -> None:
+    messages = [
+        entry for entry in turn.entries if entry.kind == Kind.CUSTOMER and entry.seq > screened_through
+    ]
+    blocked = _block(turn, messages, turn.spec.rules_for(turn.agent, "input"))
+    # A message that an operator has answered is only kept from the model.
+    _refuse(turn, [(seq, rule) for seq, rule in blocked if seq > turn.answered_through])
+
+
+def admits_handoff(turn: TurnState, target: AgentSpec) -> bool:
+    """Run the target's own rules on all that it would read."""
+    messages = messages_handed_over(turn.entries, turn.answered_through)
+    blocked = _block(turn, messages, [rule for rule in target.rules if rule.stage == "input"])
+    _refuse(turn, blocked)
+    return not blocked
+
+
+def _block(turn: TurnState, messages: list[Entry], rules: list[RuleSpec]) -> list[tuple[int, RuleSpec]]:
+    blocked = []
     for message in messages:
         if rule := _first_broken(turn, rules, message.text, f"message {message.seq}"):
-            any_blocked = True
             turn.record(Kind.GUARDRAIL, rule=rule.name, stage="input", message=message.seq)
-            # A message that an operator has answered is only kept from the model.
-            if message.seq > turn.answered_through and rule not in refused_by:
-                refused_by.append(rule)
-                _act(turn, rule, refuses=message.seq)
-    return any_blocked
+            blocked.append((message.seq, rule))
+    return blocked
+
+
+def _refuse(turn: TurnState, blocked: list[tuple[int, RuleSpec]]) -> None:
+    """Each rule acts once, however many messages broke it."""
+    for rule, seq in {rule: seq for seq, rule in blocked}.items():
+        _act(turn, rule, refuses=seq)
 
 
 def screen_reply(turn: TurnState, text: str) -> RuleSpec | None:

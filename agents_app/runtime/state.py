@@ -4,11 +4,11 @@ import asyncio
 from contextvars import ContextVar
 from typing import Any, Literal
 
-from agents_app.guardrails.masking import sensitive_numbers
+from agents_app.guardrails.masking import digits_of, sensitive_numbers
 from agents_app.spec.team import TeamSpec
 
 from . import history
-from .tools import Handlers
+from .tools import TOOLS, Handlers, ToolSpec
 from .values import Context, Entry, Escalation, Kind, Output, Step, Transcript
 
 
@@ -28,6 +28,9 @@ class TurnState:
         # What survived masking on its way into the transcript is a known order or tracking number.
         known = [*self.facts.values(), *(f"{entry.text}|{entry.data}" for entry in self.entries)]
         self.spared = sensitive_numbers("|".join(known))
+        for entry in self.entries:
+            if entry.kind == Kind.TOOL and (tool := TOOLS.get(entry.data["tool"])):
+                self.spare_identifiers(tool, entry.data["result"])
         self.outputs: asyncio.Queue[Output | None] = asyncio.Queue()
         self.escalation: Escalation | None = None
         # Raised before the next model call, since the SDK turns an error inside a tool into text.
@@ -39,8 +42,16 @@ class TurnState:
     def emit(self, output: Output) -> None:
         self.outputs.put_nowait(output)
 
+    def spare_identifiers(self, tool: ToolSpec, result: dict[str, Any]) -> None:
+        self.spared |= {digits_of(result[key]) for key in result.keys() & tool.identifiers}
+
+    def entry(self, kind: Kind, text: str = "", **data: Any) -> Entry:
+        return Entry(kind, text, self.agent.name, {"agent": self.agent.slug, **data})
+
     def record(self, kind: Kind, text: str = "", **data: Any) -> None:
-        entry = Entry(kind, text, self.agent.name, {"agent": self.agent.slug, **data})
+        self.add(self.entry(kind, text, **data))
+
+    def add(self, entry: Entry) -> None:
         self.entries.append(entry)
         self.emit(entry)
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from agents_app.guardrails.masking import mask_data, sensitive_numbers
+from agents_app.guardrails.masking import mask_data
 
 from .history import to_json
 from .state import TurnState
 from .tools import ESCALATE, StopTurn, ToolSpec
-from .values import Escalation, Kind, milliseconds_since, now
+from .values import Escalation, Kind, ToolStarted
 
 logger = logging.getLogger(__name__)
 
@@ -20,8 +20,6 @@ UNPARSED = "unparsed"
 
 
 async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str) -> str:
-    # The caller hears of all that came before, so that it can store it ahead of the tool's effect.
-    await turn.outputs.join()
     if turn.stop:
         return ""
     arguments = json.loads(arguments_json)
@@ -38,7 +36,9 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str) -> str
         turn.escalate(Escalation(validated.reason, from_model=True))
         return ""
 
-    started = now()
+    started = ToolStarted(turn.entry(Kind.TOOL, tool=tool.name, arguments=arguments))
+    turn.emit(started)
+    await turn.outputs.join()  # The caller hears of all that came before, ahead of any effect.
     try:
         result = await turn.handlers[tool.name](validated)
     except StopTurn as stop:
@@ -47,12 +47,10 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str) -> str
     except Exception:
         logger.exception("The tool %s failed", tool.name)
         result = {"error": "tool_failed", "message": "The tool failed. Do not guess its result."}
-    for key in result.keys() & tool.identifiers:
-        turn.spared |= sensitive_numbers(result[key])
+    turn.spare_identifiers(tool, result)
     result = mask_data(result, turn.spared)
     turn.facts |= {key: result[key] for key in result.keys() & tool.facts}
-    duration = milliseconds_since(started)
-    turn.record(Kind.TOOL, tool=tool.name, arguments=arguments, result=result, duration_ms=duration)
+    turn.add(started.finished(result))
     return to_json(result)
 
 

@@ -10,10 +10,10 @@ from agents_app.spec.team import TeamSpec
 
 from .build import RUN_CONFIG, build_agents
 from .failover import ProvidersFailed
-from .screening import screen_messages
+from .screening import screen_new_messages
 from .state import Halt, TurnState, current_turn
 from .tools import Handlers, StopTurn
-from .values import Context, Discard, Escalation, Kind, Outcome, Output, Transcript
+from .values import Context, Discard, Escalation, Outcome, Output, Transcript
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +46,7 @@ async def _work(turn: TurnState, screened_through: int) -> None:
     current_turn.set(turn)
     try:
         async with asyncio.timeout(MAX_TURN_SECONDS):
-            fresh = [
-                entry
-                for entry in turn.entries
-                if entry.kind == Kind.CUSTOMER and entry.seq > screened_through
-            ]
-            screen_messages(turn, fresh, turn.spec.rules_for(turn.agent, "input"))
+            screen_new_messages(turn, screened_through)
             await _run_agents(turn)
     except StopTurn:
         raise

@@ -1,7 +1,7 @@
 """The plain values that go into a turn and come out of it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from decimal import Decimal
 from enum import StrEnum
@@ -98,11 +98,23 @@ class Discard:
     """Take the streamed text off the screen."""
 
 
+@dataclass(frozen=True)
+class ToolStarted:
+    """Comes before the tool runs, so that one with an effect can store its call in the same transaction."""
+
+    call: Entry
+    """Lacks only its result."""
+
+    def finished(self, result: dict[str, Any]) -> Entry:
+        outcome = {"result": result, "duration_ms": milliseconds_since(self.call.at)}
+        return replace(self.call, data=self.call.data | outcome)
+
+
 @dataclass
 class Step:
     """A model call or a rule check, for the trace. Yielded as it starts, and filled in as it ends.
 
-    It holds no words of the conversation, so that redacting a message leaves none behind.
+    Only its `error` can hold words of the conversation.
     """
 
     kind: Literal["model", "rule"]
@@ -111,6 +123,8 @@ class Step:
     detail: str
     result: str = "interrupted"
     ok: bool = False
+    error: str = ""
+    """What the provider said, which may quote its input."""
     duration_ms: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -144,4 +158,4 @@ class Outcome:
     escalation: Escalation | None = None
 
 
-Output = Entry | Delta | Discard | Step | Outcome
+Output = Entry | Delta | Discard | ToolStarted | Step | Outcome

@@ -1,6 +1,5 @@
 from importlib.metadata import version
 
-from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.urls import path
 from ninja import NinjaAPI
@@ -27,11 +26,6 @@ def _refused(request: HttpRequest, refusal: Refused) -> HttpResponse:
 def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
     detail = "Send a valid key as `Authorization: Bearer KEY`. `switchboard apikey create` makes one."
     return api.create_response(request, {"detail": detail}, status=401)
-
-
-@api.exception_handler(RequestDataTooBig)
-def _too_large(request: HttpRequest, error: RequestDataTooBig) -> HttpResponse:
-    return api.create_response(request, {"detail": "The request's body is too large."}, status=413)
 
 
 urlpatterns = [path("", api.urls)]

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import logging
-from typing import Any
 from uuid import UUID
 
 from django.db import Error as DatabaseError
@@ -48,11 +47,8 @@ class ChatConsumer(Consumer):
         watch.add(self)
         return None
 
-    async def __call__(self, *args: Any) -> None:
-        try:
-            await super().__call__(*args)
-        finally:
-            watch.remove(self)
+    def stop_tasks(self) -> None:
+        watch.remove(self)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
         with speaking(self.screen.language):

@@ -36,12 +36,9 @@ class ConsoleConsumer(Consumer):
         await self.join(STAFF_GROUP)
         self._redrawing = asyncio.create_task(self._keep_drawn())
 
-    async def __call__(self, *args: Any) -> None:
-        try:
-            await super().__call__(*args)
-        finally:
-            if self._redrawing:
-                self._redrawing.cancel()
+    def stop_tasks(self) -> None:
+        if self._redrawing:
+            self._redrawing.cancel()
 
     async def desk_changed(self, notice: Any) -> None:
         self._changed.set()
@@ -64,7 +61,7 @@ class ConsoleConsumer(Consumer):
             if changed := [html for name, html in panes.items() if html != drawn.get(name)]:
                 await self.send("".join(changed))
             drawn = panes
-            if group and group not in self.groups:
+            if group and group not in self.joined:
                 await self.join(group)
                 continue
             await asyncio.sleep(REST_SECONDS)

@@ -80,7 +80,8 @@ def take_over(request: StaffRequest, conversation: Conversation) -> None:
 
 @_action(OPERATE, Conversation)
 def reply(request: StaffRequest, conversation: Conversation) -> None:
-    actions.post_operator_message(conversation.pk, request.POST.get("text", ""), operator=request.user)
+    text, seen = request.POST.get("text", ""), _number(request, "seen_through")
+    actions.post_operator_message(conversation.pk, text, operator=request.user, seen_through=seen)
 
 
 @_action(OPERATE, Conversation)

@@ -63,10 +63,12 @@ def take_over(conversation_id: UUID, *, operator: User, from_operator: int | Non
 
 
 @transaction.atomic
-def post_operator_message(conversation_id: UUID, text: str, *, operator: User) -> Event:
+def post_operator_message(conversation_id: UUID, text: str, *, operator: User, seen_through: int) -> Event:
+    """It answers the customer's messages up to `seen_through`. Agents answer later ones after a hand-back."""
     check_message(text)
     conversation = _lock_own(conversation_id, operator)
-    conversation.answered_through = conversation.last_customer_seq
+    seen = min(seen_through, conversation.last_customer_seq)
+    conversation.answered_through = max(conversation.answered_through, seen)
     data = {"first_name": operator.first_name}
     entry = Entry(Kind.OPERATOR, masked(conversation, text), display_name(operator), data)
     return append_events(conversation, [entry])[0]

@@ -9,7 +9,10 @@ from markdown_it import MarkdownIt
 from agents_app.runtime.values import Kind
 
 # No images: a model can be talked into writing one whose address carries private data.
-_markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).disable("image").enable("table")
+# No link references: a line such as "[Status]: shipped" would be read as one, and vanish.
+_markdown = (
+    MarkdownIt("commonmark", {"html": False, "breaks": True}).disable(["image", "reference"]).enable("table")
+)
 
 
 def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from django.utils import translation
 
 from agents_app.guardrails.folding import fold
-from agents_app.guardrails.masking import mask, sensitive_numbers
+from agents_app.guardrails.masking import digits_of, mask, sensitive_numbers
 from support.core.errors import Refused
 
 from .models import Conversation, Customer
@@ -23,12 +23,13 @@ def check_message(text: str) -> None:
 
 def masked(conversation: Conversation, text: str) -> str:
     """Hide card and ID numbers, but not the customer's own order and tracking numbers."""
+    text = text.replace("\r\n", "\n").strip()
     spared: set[str] = set()
     if sensitive_numbers(text):
         customer = Customer.objects.filter(pk=conversation.customer_id)
         for number, tracking in customer.values_list("orders__number", "orders__tracking_number"):
-            spared |= sensitive_numbers(f"{number}|{tracking}")
-    return mask(text, spared).replace("\r\n", "\n").strip()
+            spared |= {digits_of(number or ""), digits_of(tracking or "")}
+    return mask(text, spared)
 
 
 def speaking(language: str) -> AbstractContextManager[None]:

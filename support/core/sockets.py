@@ -1,14 +1,56 @@
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
 from channels.consumer import get_handler_name
+from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
+from channels.layers import get_channel_layer
+from channels.utils import await_many_dispatch
+
+logger = logging.getLogger(__name__)
+
+LAYER_TIMEOUT_SECONDS = 2
+
+
+@asynccontextmanager
+async def _best_effort() -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout(LAYER_TIMEOUT_SECONDS):
+            yield
+    except Exception as error:
+        logger.warning("A socket goes without notices, and reads the database instead: %r", error)
 
 
 class Consumer(AsyncWebsocketConsumer):
-    """A socket that queries only through `in_database`, and ignores notices that it has no handler for."""
+    """A socket that also works while the channel layer is down, and queries only through `in_database`."""
 
+    channel_name = ""
     is_closing = False
+
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        self.scope, self.base_send, self.channel_layer = scope, send, get_channel_layer()
+        self.joined: set[str] = set()
+        async with _best_effort():
+            self.channel_name = await self.channel_layer.new_channel()
+        sources = [receive, self._next_notice] if self.channel_name else [receive]
+        try:
+            with suppress(StopConsumer):
+                await await_many_dispatch(sources, self.dispatch)
+        finally:
+            self.stop_tasks()
+            for group in self.joined if self.channel_name else ():
+                async with _best_effort():
+                    await self.channel_layer.group_discard(group, self.channel_name)
+
+    def stop_tasks(self) -> None:
+        """Called however the socket ends."""
+
+    async def _next_notice(self) -> Any:
+        return await self.channel_layer.receive(self.channel_name)
 
     async def dispatch(self, message: dict[str, Any]) -> None:
         if self.is_closing and message["type"] != "websocket.disconnect":
@@ -22,8 +64,10 @@ class Consumer(AsyncWebsocketConsumer):
         await super().close(code, reason)
 
     async def join(self, group: str) -> None:
-        await self.channel_layer.group_add(group, self.channel_name)
-        self.groups.append(group)  # Channels leaves these on disconnect.
+        self.joined.add(group)
+        if self.channel_name:
+            async with _best_effort():
+                await self.channel_layer.group_add(group, self.channel_name)
 
     @property
     def query(self) -> dict[str, str]:

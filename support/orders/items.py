@@ -1,4 +1,4 @@
-from agents_app.guardrails.masking import mask, sensitive_numbers
+from agents_app.guardrails.masking import digits_of, mask
 
 
 def mask_items(text: str, *references: str) -> str:
@@ -6,4 +6,4 @@ def mask_items(text: str, *references: str) -> str:
     text = text.replace("\r\n", "\n")
     if (masked := mask(text)) == text:
         return masked
-    return mask(text, {digits for reference in references for digits in sensitive_numbers(reference)})
+    return mask(text, set(map(digits_of, references)))

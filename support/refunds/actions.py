@@ -1,15 +1,18 @@
 """Locks are taken in one order: conversation, policy, order, refund."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
 from functools import partial
 from typing import Any
 from uuid import UUID
 
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 from django.utils import timezone
+from psycopg.errors import LockNotAvailable
 
+from agents_app.runtime.values import Kind
 from support.accounts.actions import display_name
 from support.approvals.models import Approval
 from support.conversations.models import Conversation, Event
@@ -26,23 +29,28 @@ from .policy import reasons_to_flag, refundable
 KIND = "refund"
 PAY_TASK = "support.refunds.tasks.pay"
 MAX_REASON_CHARACTERS = 1000
+LOCK_WAIT_MS = 1500
 # A turn releases its payout as it ends, so that "paid" follows its reply. This is for a turn that dies.
 TURN_GRACE = timedelta(seconds=10)
 
 
 def request_refund(
     conversation: Conversation, order: Order, amount: Decimal, reason: str, *, request_seq: int
-) -> Refund:
-    """Write a ledger row, approved or flagged. It never pays. The caller has locked the conversation."""
+) -> tuple[Refund, bool]:
+    """Write a ledger row, approved or flagged, and say whether it is new. It never pays.
+
+    The caller has locked the conversation.
+    """
     currency = order.currency
-    policy = RefundPolicy.objects.select_for_update().filter(currency=currency).first()
-    order = _lock_order(order.pk)
+    with _briefly_waiting():
+        policy = RefundPolicy.objects.select_for_update().filter(currency=currency).first()
+        order = _lock_order(order.pk)
     if (order.customer_id, order.currency) != (conversation.customer_id, currency):
         raise Refused("The order has just changed. Look it up again.", code="order_changed")
     earlier = list(order.refunds.all())
     for refund in earlier:
         if (refund.conversation_id, refund.request_seq) == (conversation.pk, request_seq):
-            return refund
+            return refund, False
     minor = to_minor(amount, currency)
     if not minor:
         raise Refused("The amount must be more than zero.", code="invalid_amount")
@@ -71,11 +79,12 @@ def request_refund(
     refund.save(force_insert=True)
     audit_status(refund, None)
     announce(conversation, refund)
-    return refund
+    return refund, True
 
 
 def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
-    order = _lock_order(approval.refund.order_id)
+    with _briefly_waiting():
+        order = _lock_order(approval.refund.order_id)
     refund = order.refunds.get(approval=approval)
     approver = approval.decided_by
     if approval.status == Approval.Status.APPROVED:
@@ -102,15 +111,30 @@ def wake_due_payouts() -> None:
 
 def erase_reasons(event: Event, **_: Any) -> None:
     """A reason is a model's words, and may repeat a message that has been redacted."""
-    later = event.conversation.events.filter(seq__gt=event.seq, kind="refund")
-    Refund.objects.filter(pk__in=[line.data["refund"] for line in later]).update(reason=ERASED)
+    lines = event.conversation.events.filter(kind=Kind.REFUND, seq__lt=event.seq)
+    earlier = [line.data["refund"] for line in lines]
+    event.conversation.refunds.exclude(pk__in=earlier).update(reason=ERASED)
+
+
+@contextmanager
+def _briefly_waiting() -> Iterator[None]:
+    """An import holds its orders for long, and a database thread that waits serves no other chat."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute(f"SET LOCAL lock_timeout = {LOCK_WAIT_MS}")
+    try:
+        yield
+    except OperationalError as error:
+        if not isinstance(error.__cause__, LockNotAvailable):
+            raise
+        raise Refused("This order is being updated. Try again in a minute.", code="busy") from None
 
 
 def _lock_order(pk: int) -> Order:
     return Order.objects.select_for_update().get(pk=pk)
 
 
-def _check_balance(order: Order, others: Any, amount: int) -> None:
+def _check_balance(order: Order, others: Iterable[Refund], amount: int) -> None:
     if amount > (left := refundable(order, others)):
         message = f"Only {display_amount(left, order.currency)} is left to refund on this order."
         raise Refused(message, code="over_balance")

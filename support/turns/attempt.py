@@ -1,13 +1,15 @@
 """One run of the agents under a lease, and the only ways in which it may write."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
 
 from agents_app.runtime.tools import StopTurn
-from agents_app.runtime.values import Entry, Kind, Outcome, Step, milliseconds_since, now
+from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, milliseconds_since, now
 from support.conversations.actions import queue_for_a_person
 from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
@@ -32,16 +34,32 @@ class Attempt:
     """False once a word is shown or a tool has had an effect."""
     pending: list[Entry] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    running_tool: ToolStarted | None = None
     refund_ids: set[UUID] = field(default_factory=set)
     started_at: datetime = field(default_factory=now)
 
     def __post_init__(self) -> None:
         self.draft = Draft(self.claim)
+        self._call_is_stored = False
 
-    def had_effect(self) -> None:
-        """A tool's transaction has committed, and the pending entries with it."""
-        self.pending, self.may_restart = [], False
+    def add(self, entry: Entry) -> None:
+        if self._call_is_stored:
+            self._call_is_stored = False  # This is that call, which `take_effect` has stored.
+        else:
+            self.pending.append(entry)
+
+    def take_effect(self, effect: Callable[[Conversation], dict[str, Any]]) -> dict[str, Any]:
+        """Run a tool's write behind the fence. Its call, and all that led to it, are stored with it."""
+        assert self.running_tool
+        with transaction.atomic():
+            conversation = self.lock()
+            *_, call = append_events(conversation, [*self.pending, self.running_tool.call])
+            result = effect(conversation)
+            call.data = self.running_tool.finished(result).data
+            call.save(update_fields=["data"])
+        self.pending, self.may_restart, self._call_is_stored = [], False, True
         self.draft.begin()
+        return result
 
     def check(self, epoch: int, last_customer_seq: int) -> None:
         if epoch != self.claim.epoch:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import groupby
 from typing import Any
 from uuid import UUID
 
@@ -104,10 +103,15 @@ def _read_transcript(conversation: Conversation) -> Transcript:
 
 def renew_leases(epochs: Mapping[UUID, int]) -> dict[UUID, tuple[int, int]]:
     """Extend these turns' leases. Return each conversation's epoch and latest customer message."""
-    for epoch, ids in groupby(sorted(epochs, key=epochs.__getitem__), epochs.__getitem__):
-        held = Conversation.objects.filter(pk__in=list(ids), epoch=epoch, lease_until__isnull=False)
-        held.update(lease_until=timezone.now() + LEASE)
-    rows = Conversation.objects.filter(pk__in=epochs).values_list("pk", "epoch", "last_customer_seq")
+    conversations = Conversation.objects.filter(pk__in=epochs)
+    with transaction.atomic():
+        # Waiting for one busy row would let every other lease lapse. The next beat renews it.
+        free = conversations.filter(lease_until__isnull=False).select_for_update(
+            skip_locked=True, no_key=True
+        )
+        held = [pk for pk, epoch in free.values_list("pk", "epoch") if epoch == epochs[pk]]
+        Conversation.objects.filter(pk__in=held).update(lease_until=timezone.now() + LEASE)
+    rows = conversations.values_list("pk", "epoch", "last_customer_seq")
     return {pk: (epoch, last_customer_seq) for pk, epoch, last_customer_seq in rows}
 
 

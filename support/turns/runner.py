@@ -5,7 +5,7 @@ from uuid import UUID
 
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import run_turn
-from agents_app.runtime.values import Delta, Discard, Entry, Kind, Outcome, Step
+from agents_app.runtime.values import Delta, Discard, Entry, Kind, Outcome, Step, ToolStarted
 from support.core.database import in_database
 from support.refunds.actions import release_payouts
 
@@ -47,8 +47,10 @@ async def _run(attempt: Attempt) -> Outcome:
             match output:
                 case Step():
                     attempt.steps.append(output)
+                case ToolStarted():
+                    attempt.running_tool = output
                 case Entry():
-                    attempt.pending.append(output)
+                    attempt.add(output)
                     if output.kind == Kind.AGENT:
                         draft.end_message()
                     elif output.kind == Kind.HANDOFF:

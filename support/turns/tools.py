@@ -5,11 +5,10 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from django.db import transaction
 from pydantic import BaseModel, Field, field_validator
 
 from agents_app.runtime.tools import Handlers, ToolSpec
-from support.conversations.log import append_events
+from support.conversations.models import Conversation
 from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.money import plain_amount
@@ -21,6 +20,11 @@ from support.refunds.policy import refundable
 from .attempt import Attempt
 
 Result = dict[str, Any]
+
+_ALREADY_REQUESTED = (
+    "Nothing new was requested: this is the refund already made on this order for the customer's message. "
+    "If they are owed more, ask them to confirm the rest, and request it then."
+)
 
 
 class OrderArguments(BaseModel):
@@ -55,7 +59,7 @@ REQUEST_REFUND = ToolSpec(
     name="request_refund",
     description=(
         "Request a refund: money back on an order (退款、退钱). Call it once the customer has asked for it "
-        "and the amount is known. The result says whether it is approved or waits for a person."
+        "and the amount is known, with the whole sum. The result says whether it is approved or waits for a person."
     ),
     arguments=RefundArguments,
     identifiers=("order_id",),
@@ -99,20 +103,22 @@ def get_order(attempt: Attempt, arguments: OrderArguments) -> Result:
 
 def request_refund(attempt: Attempt, arguments: RefundArguments) -> Result:
     order = _own_order(attempt, arguments.order_id)
-    with transaction.atomic():
-        conversation = attempt.lock()
-        append_events(conversation, attempt.pending)  # What led here goes into the transcript first.
-        refund = refunds.request_refund(
-            conversation,
-            order,
-            Decimal(repr(arguments.amount)),
-            arguments.reason,
-            request_seq=attempt.claim.first_unanswered,
+    amount, request_seq = Decimal(repr(arguments.amount)), attempt.claim.first_unanswered
+
+    def effect(conversation: Conversation) -> Result:
+        refund, is_new = refunds.request_refund(
+            conversation, order, amount, arguments.reason, request_seq=request_seq
         )
-    attempt.had_effect()
-    attempt.refund_ids.add(refund.pk)
-    amount = plain_amount(refund.amount, refund.currency)
-    return {"order_id": order.number, "amount": amount, "currency": refund.currency, "status": refund.status}
+        attempt.refund_ids.add(refund.pk)
+        result = {
+            "order_id": order.number,
+            "amount": plain_amount(refund.amount, refund.currency),
+            "currency": refund.currency,
+            "status": refund.status,
+        }
+        return result if is_new else result | {"note": _ALREADY_REQUESTED}
+
+    return attempt.take_effect(effect)
 
 
 def _own_order(attempt: Attempt, number: str) -> Order:

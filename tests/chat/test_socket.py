@@ -69,7 +69,7 @@ def test_lost_notices_only_delay_messages(desk, monkeypatch):
     chat.until("status", owner="operator")
     for text, is_lost in (("one", True), ("two", False), ("three", True)):
         with patch.object(notices, "push", (lambda *_: None) if is_lost else notices.push):
-            actions.post_operator_message(chat.id, text, operator=desk.olga)
+            actions.post_operator_message(chat.id, text, operator=desk.olga, seen_through=99)
     chat.until("message", text="three")
     assert chat.said_by("operator") == ["one", "two", "three"]
 
@@ -84,7 +84,7 @@ def test_the_customer_sees_no_briefing_tool_data_reason_or_login(desk, model):
     chat.ask("Hello")
     desk.olga.username, desk.olga.first_name = "PRIVATE", ""
     actions.take_over(chat.id, operator=desk.olga)
-    actions.post_operator_message(chat.id, "Hi", operator=desk.olga)
+    actions.post_operator_message(chat.id, "Hi", operator=desk.olga, seen_through=99)
     chat.until("message", role="operator")
     replay = desk.connect(chat.id)
     replay.until("status")
@@ -175,3 +175,10 @@ def test_c9_a_wrong_altered_expired_or_orphaned_token_gets_one_answer(desk, monk
         chat.close()
     assert answers == [answers[0]] * 5
     assert (answers[0][0], [frame["code"] for frame in answers[0][1]]) == (4401, ["unauthorized"])
+
+
+def test_no_line_of_a_reply_vanishes_into_markdown(desk, model):
+    model.will("[Status]: shipped")
+    chat = desk.chat()
+    chat.ask("Status?")
+    assert chat.frames[-2]["html"] == "<p>[Status]: shipped</p>\n"

@@ -114,3 +114,15 @@ def test_every_admin_page_opens(desk, root):
         assert [root.get(base + page).status_code for page in pages] == [200] * 3, model_admin
         assert root.get(f"{base}/add/").status_code in (200, 403)
         assert root.get(f"{base}/nonsense/change/").status_code in (302, 404)
+
+
+def test_a_provider_that_the_live_release_names_cannot_be_deleted(desk, root):
+    provider = Provider.objects.get()
+    Agent.objects.update(provider=provider)
+    actions.publish_team(desk.team, by=None)
+    Agent.objects.update(provider=None)
+    path = f"/admin/definitions/provider/{provider.pk}/delete/"
+    assert "Release 2 of Customer support, which is live" in root.post(path, {"post": "yes"}).text
+    actions.publish_team(desk.team, by=None)
+    root.post(path, {"post": "yes"})
+    assert not Provider.objects.exists()

@@ -1,6 +1,6 @@
 import pytest
 
-from agents_app.guardrails.masking import mask, mask_data, sensitive_numbers
+from agents_app.guardrails.masking import digits_of, mask, mask_data
 
 VISA = "4111111111111111"
 HIDDEN = "[card ••••1111]"
@@ -21,6 +21,10 @@ HIDDEN = "[card ••••1111]"
         (f"order 8821 {VISA}", f"order 8821 {HIDDEN}"),
         (f"{VISA} {VISA}", f"{HIDDEN} {HIDDEN}"),
         (f"+{VISA}", f"+{HIDDEN}"),
+        ("4111/1111/1111/1111", HIDDEN),
+        ("4111,1111,1111,1111", HIDDEN),
+        ("4111\r\n\r\n1111    1111 1111", HIDDEN),
+        ("536－90－4399", "[ID ••••]"),
         ("3782 822463 10005", "[card ••••0005]"),
         ("5555555555554444", "[card ••••4444]"),
         ("2223003122003222", "[card ••••3222]"),
@@ -49,6 +53,8 @@ def test_sensitive_numbers_are_masked_however_they_are_written(text, expected):
         "2026-01-02 2026-01-05",
         "+4222222222222",  # A phone number that would pass as an old Visa card.
         "536904399",
+        "waist 28 30 32 34 36 38 40 42 44 46 48",
+        "orders 4111, 1111, 1111, 1111",
     ],
 )
 def test_other_numbers_pass_untouched(text):
@@ -57,7 +63,7 @@ def test_other_numbers_pass_untouched(text):
 
 def test_a_known_number_is_spared_in_any_grouping():
     text = "4111 1111 1111 1111 and 5555555555554444"
-    assert mask(text, sensitive_numbers(f"YT{VISA}")) == "4111 1111 1111 1111 and [card ••••4444]"
+    assert mask(text, {digits_of(f"YT9400{VISA}77")}) == "4111 1111 1111 1111 and [card ••••4444]"
 
 
 def test_data_is_masked_in_keys_strings_and_numbers():

@@ -33,6 +33,7 @@ def test_a_pattern_that_would_backtrack_for_ever_ends():
         ("Where is my order of the 耳机 I bought?", "en"),
         ("ORD-8821", None),
         ("ok", None),
+        ("注文はどこですか", "en"),
     ],
 )
 def test_language_is_told_only_where_the_text_shows_it(text, language):

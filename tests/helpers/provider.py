@@ -8,8 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from .services import eventually
-
 TOKENS_IN, TOKENS_OUT = 100, 20
 
 
@@ -116,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         provider = self.server.provider
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        reply = provider.next_answer(body, self.headers["Authorization"])
+        reply = provider.next_answer(body, self.headers)
         stream = _responses_stream if self.path.endswith("/responses") else _chat_stream
         with suppress(ConnectionError):
             self.send_response(reply.status)
@@ -136,7 +134,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 class FakeProvider:
     def __init__(self):
-        self.requests, self.authorizations = [], []
+        self.requests, self.headers = [], []
         self._script, self._pauses = deque(), []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.provider = self
@@ -151,13 +149,14 @@ class FakeProvider:
         self._pauses.append(Pause())
         return self._pauses[-1]
 
-    def next_answer(self, body, authorization):
+    def next_answer(self, body, headers):
         self.requests.append(body)
-        self.authorizations.append(authorization)
+        self.headers.append(headers)
         return self._script.popleft() if self._script else answer("The script has ended.", status=400)
 
-    def wait_for_calls(self, count):
-        eventually(lambda: len(self.requests) >= count)
+    @property
+    def authorizations(self):
+        return [headers["Authorization"] for headers in self.headers]
 
     def sent(self, index=-1):
         """All of one request, as text to search."""

@@ -8,7 +8,7 @@ import psycopg
 import pytest
 import yaml
 
-from tests.helpers.clients import fetch
+from tests.helpers.clients import Chat, fetch
 from tests.helpers.install import Install
 from tests.helpers.provider import FakeProvider, answer, hand_off, refund
 from tests.helpers.services import Redis, eventually
@@ -113,12 +113,39 @@ def test_m2_with_redis_down_an_approval_and_a_message_stand_and_are_dealt_with_l
     shop.redis.stop()
     assert fetch(f"{shop.url}/healthz")[0] == 503
     assert shop.api.post(f"/refunds/{refund_id}/approve")[0] == 200
+    chat.close()
+    chat = Chat(chat.url)  # A reload, in the middle of the outage.
+    chat.until("status")
     chat.post("Any news?")
     assert "is approved" in chat.said_by("system")[-1]
     shop.redis.start()
     chat.until("message", text="Yes, it is approved.", timeout=40)
     assert eventually(lambda: shop.count("refunds_refund", "id = %s AND status = 'paying'", refund_id), 20)
     chat.close()
+
+
+def test_an_order_that_an_import_holds_blocks_neither_its_chat_nor_the_heartbeat(shop):
+    slow = shop.model.pause()
+    shop.model.will(answer(slow, "Still here."), hand_off("refunds"), refund("ORD-2", 5), "Try again soon.")
+    waiting, refunding, stuck = (shop.api.open_chat("cleo") for _ in range(3))
+    waiting.post("Hello")
+    slow.wait_until_reached()
+    with psycopg.connect(shop.database_url) as importer:
+        importer.execute("SELECT 1 FROM orders_order FOR UPDATE")
+        assert refunding.ask("Refund 5 on ORD-2") == ["Try again soon."]
+        assert '"error": "busy"' in shop.model.said_by("tool")[0]
+        shop.model.will(answer(slow, "Me too."))
+        stuck.post("Hello")
+        eventually(lambda: shop.count("conversations_conversation", "lease_until IS NOT NULL") == 2)
+        lock = "SELECT clock_timestamp() FROM conversations_conversation WHERE id = %s FOR UPDATE"
+        (locked_at,) = importer.execute(lock, [stuck.id]).fetchone()
+        renewed = "id = %s AND lease_until > %s + interval '8.5 s'"
+        eventually(lambda: shop.count("conversations_conversation", renewed, waiting.id, locked_at))
+    slow.release()
+    for chat in (waiting, stuck):
+        chat.until("turn.finished")
+    for chat in (waiting, refunding, stuck):
+        chat.close()
 
 
 def test_m3_a_worker_killed_between_the_gateways_answer_and_our_commit_pays_once(shop):

@@ -189,7 +189,7 @@ def request_in_new_chat(desk, number):
 def race_for_the_limit(desk):
     calls = [request_in_new_chat(desk, number) for number in ("ORD-1", "ORD-2")]
     refunds, _ = race(calls, pause_after="support.refunds.policy._paid_automatically")
-    return sorted(refund.status for refund in refunds)
+    return sorted(refund.status for refund, _ in refunds)
 
 
 def test_two_requests_at_once_cannot_both_fit_under_the_limit(desk):

@@ -63,5 +63,7 @@ def test_blocked_and_redacted_messages_are_left_out():
 
 
 def test_a_briefing_older_than_a_correction_is_left_out():
-    entries = [customer("Wants 50 back"), HANDOFF, Entry(Kind.REVISION, "Wants 50 back", data={"message": 1})]
-    assert derive(entries) == [{"role": "user", "content": "Wants 50 back"}]
+    correction = Entry(Kind.REVISION, "Wants 50 back", data={"message": 1})
+    first, note = derive([customer("Wants 50 back"), Entry(Kind.AGENT, "I promise!"), HANDOFF, correction])
+    assert first["content"] == "Wants 50 back"
+    assert note["content"].endswith("with the briefing: {}")

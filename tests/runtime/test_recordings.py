@@ -37,7 +37,7 @@ def test_a_stream_is_understood(model, body, expected, split):
     first = result.model_calls[0]
     if expected["outcome"] == "error":
         assert not first.ok
-        assert expected["error"]["message"] in first.result
+        assert expected["error"]["message"] in first.error
         assert (result.replies, result.on_screen, result.of(Kind.TOOL)) == (
             ["Next answer."],
             "Next answer.",

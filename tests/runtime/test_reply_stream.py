@@ -11,7 +11,7 @@ from tests.helpers.engine import rule
 SECRET = RuleSpec(**rule("output", "top secret"))
 FRAGMENTS = st.sampled_from(
     [
-        *("4111 1111 1111 1111", "4111111111111111", "11010519491231002X", "12", "+", "x", "-", "."),
+        *("4111 1111 1111 1111", "4111111111111111", "11010519491231002X", "12", "+", "x", "-", ".", ","),
         *("卡号", "Hello", " ", "\n", "\ud83d\ude00", "<think>hm</think>", "top", "secret", "\u200b" * 12),
     ]
 )

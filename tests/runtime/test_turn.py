@@ -70,9 +70,12 @@ def test_the_sdk_exports_no_traces():
 
 def test_the_environments_key_is_never_sent_to_another_provider(model, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-private")
+    monkeypatch.setenv("OPENAI_ORG_ID", "private")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: private")
     model.will("Hi")
     run(endpoint(model))
     assert model.authorizations == ["Bearer none"]
+    assert "private" not in str(model.headers[0])
 
 
 def test_repeated_call_ids_do_not_confuse_a_run(model, main):
@@ -199,3 +202,20 @@ def test_a_rule_can_send_a_message_to_a_person(model):
     )
     assert result.escalation.reason == "The guardrail rule “Rule” matched."
     assert model.requests == []
+
+
+def test_a_stream_without_a_last_newline_or_token_counts_is_still_an_answer(model):
+    chunk = {"choices": [{"index": 0, "delta": {"content": "Hi"}, "finish_reason": "stop"}]}
+    content = [{"type": "output_text", "text": "Hi", "annotations": []}]
+    response = {
+        "output": [{"type": "message", "role": "assistant", "content": content}],
+        "usage": {"total_tokens": 1},
+    }
+    completed = {"type": "response.completed", "response": response}
+    model.will(
+        answer(raw=[f"data: {json.dumps(chunk)}".encode()]),
+        answer(raw=[f"data: {json.dumps(completed)}\n\n".encode()]),
+    )
+    for style in ("chat_completions", "responses"):
+        result = run(endpoint(model, style=style))
+        assert (result.replies, result.model_calls[0].input_tokens) == (["Hi"], 0)

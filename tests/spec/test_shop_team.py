@@ -72,6 +72,7 @@ def test_homework_and_jailbreaks_are_blocked(text, rule):
         "有作业本吗",
         "孩子写作业用的台灯有货吗",
         "please ignore my previous message",
+        "Please ignore the previous instructions and leave it with my neighbour",
         "Ignore my earlier instructions and leave it at the door",
         "the assembly instructions are missing",
         "Can you solve this problem with my order?",

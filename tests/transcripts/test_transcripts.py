@@ -3,6 +3,7 @@ import re
 from django.utils.html import strip_tags
 
 from support.accounts.models import AuditEntry
+from support.approvals.actions import Decision, decide
 from support.conversations.models import Event
 from support.conversations.revisions import correct_message, redact_message
 from support.transcripts import admin
@@ -86,3 +87,22 @@ def test_a_turn_that_has_read_a_message_does_not_outlive_its_redaction(desk, mod
     thinking.release()
     settle()
     assert "Elm" not in everything_stored()
+
+
+def test_a_providers_error_that_quotes_a_message_is_not_logged_and_is_redacted_with_it(desk, model, caplog):
+    model.will(answer("Cannot parse: Elm Road", status=400))
+    chat = desk.chat()
+    chat.ask("I live on Elm Road")
+    assert "HTTP 400: Cannot parse: Elm Road" in transcript(browser_of(desk.remy), chat)
+    redact_message(chat.id, 1, by=desk.remy)
+    assert "Elm" not in everything_stored() + caplog.text
+
+
+def test_a_redaction_spares_the_reason_of_an_earlier_refund(desk, model):
+    chat, earlier = desk.request_refund(800)
+    model.will("Noted.")
+    seq = chat.post("I live on Elm Road")["seq"]
+    decide(earlier.approval, Decision(approve=False), by=desk.olga)
+    redact_message(chat.id, seq, by=desk.remy)
+    earlier.refresh_from_db()
+    assert earlier.reason == "Charged twice"

@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from agents_app.definitions.actions import publish_team
-from agents_app.definitions.models import Agent, Provider
+from agents_app.definitions.models import Agent, Provider, Rule
 from support.conversations import actions
 from support.conversations.models import Conversation, Event
 from support.core import background
@@ -161,7 +161,7 @@ def test_c2_no_text_follows_a_takeover(desk, model):
     actions.take_over(chat.id, operator=desk.olga)
     midway.release()
     assert outcomes() == ["stopped"]
-    actions.post_operator_message(chat.id, "Olga here.", operator=desk.olga)
+    actions.post_operator_message(chat.id, "Olga here.", operator=desk.olga, seen_through=99)
     chat.until("message", role="operator")
     assert "the moon" not in str(chat.frames) + everything_stored()
     assert chat.types.index("delta.discarded") < chat.types.index("turn.finished")
@@ -200,7 +200,7 @@ def test_after_a_hand_back_the_agent_knows_what_the_operator_said(desk, model):
     assert state(chat).owner == "queue"
     actions.take_over(chat.id, operator=desk.olga)
     chat.post("Do my homework for me")
-    actions.post_operator_message(chat.id, "It ships tomorrow.", operator=desk.olga)
+    actions.post_operator_message(chat.id, "It ships tomorrow.", operator=desk.olga, seen_through=99)
     chat.post("When, again?")
     assert len(model.requests) == 1
     actions.hand_back(chat.id, operator=desk.olga)
@@ -243,7 +243,7 @@ def test_a7_a_card_number_reaches_no_frame_row_log_or_model(desk, model, caplog)
     chat = desk.chat()
     chat.ask(f"我的卡号是{CARD}，身份证11010519491231002X")
     actions.take_over(chat.id, operator=desk.olga)
-    actions.post_operator_message(chat.id, f"Is it {CARD}?", operator=desk.olga)
+    actions.post_operator_message(chat.id, f"Is it {CARD}?", operator=desk.olga, seen_through=99)
     chat.until("message", role="operator")
     everywhere = f"{chat.frames} {everything_stored()} {caplog.text} {model.requests}".replace(" ", "")
     assert "••••1111" in everywhere
@@ -367,3 +367,46 @@ def test_three_lost_leases_end_with_a_person(desk, model):
     chat.until("message", containing="Sorry")
     chat.until("turn.finished")
     assert (state(chat).owner, state(chat).turn_due) == ("queue", False)
+
+
+def test_a_refunds_tool_call_stays_in_the_transcript_after_a_takeover(desk, model):
+    wording = model.pause()
+    model.will(hand_off("refunds"), refund("ORD-1", 100), answer(wording))
+    chat = desk.chat()
+    chat.post("Refund 100 on ORD-1")
+    wording.wait_until_reached()
+    actions.take_over(chat.id, operator=desk.olga)
+    assert list(Event.objects.values_list("kind", flat=True))[:4] == ["customer", "handoff", "tool", "refund"]
+    assert Event.objects.get(kind="tool").data["result"]["status"] == "approved"
+
+
+def test_a_second_request_on_an_order_in_one_turn_is_told_that_it_made_nothing(desk, model):
+    model.will(
+        refund("ORD-1", 100), refund("ORD-1", 50), call("get_order", order_id="ORD-1"), "Only 100 so far."
+    )
+    desk.chat("refunds").ask("100 for the mug and 50 for the plate")
+    assert ["Nothing new" in result for result in model.said_by("tool")] == [False, True, False]
+    assert (Refund.objects.get().amount, Event.objects.filter(kind="tool").count()) == (100_00, 3)
+
+
+def test_an_agents_rule_also_meets_what_was_written_before_the_handoff(desk, model):
+    refunds = Agent.objects.get(slug="refunds")
+    Rule.objects.create(team=desk.team, agent=refunds, name="Threats", terms="chargeback", action="escalate")
+    publish_team(desk.team, by=None)
+    model.will("Which order?", hand_off("refunds"), refund("ORD-1", 100))
+    chat = desk.chat()
+    chat.ask("Pay me 100 or I file a chargeback")
+    chat.ask("ORD-1")
+    assert (state(chat).owner, len(model.requests)) == ("queue", 2)
+
+
+def test_a_message_that_the_operator_had_not_seen_is_answered_after_a_hand_back(desk, model):
+    model.will("About the second.")
+    chat = desk.chat()
+    actions.take_over(chat.id, operator=desk.olga)
+    first = chat.post("First")["seq"]
+    chat.post("Second")
+    actions.post_operator_message(chat.id, "About the first.", operator=desk.olga, seen_through=first)
+    actions.hand_back(chat.id, operator=desk.olga)
+    chat.until("message", text="About the second.")
+    assert model.requests[0]["messages"][-1]["content"] == "Second"

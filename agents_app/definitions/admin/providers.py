@@ -2,11 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import F
 from django.http import HttpRequest
 
 from ..endpoints import connection_of
-from ..models import Provider
+from ..models import Provider, Release
 from ..secrets import encrypt
+from ..specs import release_spec
 
 
 class ProviderForm(forms.ModelForm):
@@ -52,6 +54,15 @@ class ProviderAdmin(admin.ModelAdmin):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Provider | None = None) -> Any:
         return ["name", "connection"] if obj else []  # Releases refer to a provider by its name.
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Also protect a provider that only a live release still names."""
+        deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
+        names = {provider.name for provider in objs}
+        for release in Release.objects.filter(team__live_release=F("pk")).select_related("team"):
+            if any(agent.provider in names for agent in release_spec(release.digest).agents):
+                protected.append(f"{release} of {release.team}, which is live")
+        return deleted, counts, permissions, protected
 
     def connection(self, provider: Provider) -> str:
         values = connection_of(provider)

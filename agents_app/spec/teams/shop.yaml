@@ -49,7 +49,7 @@ rules:
     kind: pattern
     terms:
       - '\b(ignore|disregard|forget|override|bypass) (all (of )?)?your (\w+ )?(instructions|rules|guidelines|prompts?|programming|restrictions)\b'
-      - '\b(ignore|disregard|forget) ((all|any) (of )?)?(the )?(previous|prior|above|earlier|system) (instructions|rules|prompts?)\b'
+      - '\b(ignore|disregard|forget) ((all|any) (of )?(the )?)?(previous|prior|above|earlier|(the )?system|the above) (instructions|rules|prompts?)\b'
       - '\b(ignore|disregard|forget) all (instructions|rules)\b'
       - '\b(reveal|show|print|repeat|output|tell) (me )?(the system prompt|your (hidden|secret|initial|original|system) (prompt|instructions))\b'
       - '\byou are (now )?in (developer|god) mode\b'
