@@ -114,7 +114,7 @@ def _rate_limit_factor() -> float:
 
 def _provider() -> dict[str, str]:
     base_url, api_key, model = map(_text, ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"))
-    if base_url and not base_url.startswith(("http://", "https://")):
+    if base_url and (not base_url.startswith(("http://", "https://")) or base_url.endswith("/completions")):
         raise ImproperlyConfigured("OPENAI_BASE_URL must look like http://localhost:11434/v1.")
     if base_url and not model:
         raise ImproperlyConfigured("OPENAI_BASE_URL is set, so OPENAI_MODEL must name one of its models.")

@@ -26,7 +26,7 @@ ROOT_URLCONF = "support.urls"
 
 INSTALLED_APPS = [
     "support.ops",
-    "django.contrib.admin",
+    "support.ops.admin_config.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",
@@ -74,6 +74,7 @@ SERVESTATIC_USE_FINDERS = True  # Served from where they are installed, so nothi
 
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
+FORMAT_MODULE_PATH = "support.core.formats"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [_assets / "locale"]
 
@@ -118,7 +119,8 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"causes": {"()": "support.ops.logs.PlainCauses"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["causes"]}},
     # Below WARNING, uvicorn would log socket URLs, and with them their credentials.
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},

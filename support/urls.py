@@ -5,10 +5,6 @@ from django.views.generic import RedirectView
 
 from support.ops.health import healthz
 
-admin.site.site_header = admin.site.site_title = "Switchboard"
-admin.site.index_title = "Admin"
-admin.site.site_url = None
-
 urlpatterns = [
     path("api/v1/", include("support.api.urls")),
     path("healthz", healthz),

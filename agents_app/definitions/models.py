@@ -17,9 +17,9 @@ validate_slug = RegexValidator(SLUG_PATTERN, SLUG_RULE)
 class BaseUrlValidator(URLValidator):
     """Also takes a host without dots, as a Compose service has."""
 
-    regex = r"^https?://[^\s/@]+(/\S*)?\Z"
+    regex = r"^https?://[^\s/@]+(/\S*)?(?<!/completions)(?<!/responses)\Z"
     schemes = ["http", "https"]
-    message = "Enter an address such as http://localhost:11434/v1."
+    message = "Enter an address such as http://localhost:11434/v1, without /chat/completions."
 
 
 class Provider(models.Model):
@@ -174,11 +174,13 @@ class Rule(models.Model):
         choices=[("keywords", "Keywords"), ("pattern", "Patterns (RE2)")],
         help_text="Both ignore case and character width. A pattern on replies turns streaming off.",
     )
-    terms = models.TextField(help_text="One keyword, phrase or pattern on each line.")
+    terms = models.TextField(
+        help_text="One keyword, phrase or pattern on each line. Commas do not separate them."
+    )
     action = models.CharField(
         max_length=20,
         default="block",
-        choices=[("block", "Block, and send the reply below"), ("escalate", "Block, and pass to a person")],
+        choices=[("block", "Block, with a set reply"), ("escalate", "Block, and pass to a person")],
     )
     reply = models.TextField(max_length=MAX_TEXT, blank=True)
     reply_zh = models.TextField("reply in Chinese", max_length=MAX_TEXT, blank=True)

@@ -13,7 +13,7 @@ def draft_spec(team: Team) -> TeamSpec:
     agents = list(team.agents.select_related("provider"))
     slugs = {agent.pk: agent.slug for agent in agents}
     if team.entry_agent_id not in slugs:
-        raise InvalidTeam("Choose the team's entry agent.")
+        raise InvalidTeam("Choose the team's entry agent." if agents else "Add an agent to the team first.")
     handoffs = list(Handoff.objects.filter(source__team=team).select_related("target"))
     rules = list(team.rules.all())
 

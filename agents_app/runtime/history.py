@@ -102,7 +102,8 @@ def _note(entry: Entry) -> str:
             briefing = to_json(entry.data["briefing"])
             return f"{entry.author} handed this conversation to me, with the briefing: {briefing}"
         case Kind.OPERATOR:
-            return f"{entry.data['first_name'] or 'Someone'}, a human colleague, wrote to the customer: {entry.text}"
+            name = entry.data["first_name"] or "Someone"
+            return f"{name}, a human colleague, wrote to the customer: {entry.text}"
         case Kind.HANDBACK:
             return "A human colleague dealt with every earlier request for a person, and handed back to me."
     return f"The desk told the customer: {entry.text}"

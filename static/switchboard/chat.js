@@ -92,7 +92,7 @@ const handlers = {
     draftAuthor.replaceChildren();
   },
   status(frame) {
-    showStatus(frame.owner);
+    showStatus(frame.resolved ? "resolved" : frame.owner);
     isAnswering = frame.answering;
     draft.hidden = !isAnswering;
   },

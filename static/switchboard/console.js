@@ -13,14 +13,17 @@ function showLocalTimes() {
 
 function showProblem(text) {
   const flash = byId("flash");
-  if (flash) Object.assign(flash, { textContent: text, hidden: false });
+  if (flash) Object.assign(flash, { textContent: text, hidden: !text });
 }
 
 const listeners = {
   "htmx:configRequest": (event) => (event.detail.headers["X-CSRFToken"] = csrfToken()),
   "htmx:afterSwap": showLocalTimes,
   "htmx:wsAfterMessage": showLocalTimes,
-  "htmx:wsOpen": () => (byId("offline").hidden = true),
+  "htmx:wsOpen": () => {
+    if (!byId("offline").hidden) showProblem("");
+    byId("offline").hidden = true;
+  },
   "htmx:wsClose": ({ detail }) => {
     if (detail.event.code === 4403) location.reload(); // Logged out: the page itself says what to do.
     else byId("offline").hidden = false;

@@ -8,10 +8,12 @@ from .models import ApiKey, AuditEntry
 
 @admin.register(ApiKey)
 class ApiKeyAdmin(admin.ModelAdmin):
-    """Keys are made with `switchboard apikey create`; deleting one revokes it."""
-
     list_display = fields = readonly_fields = ("account", "prefix", "created_at")
     list_select_related = ["account"]
+    search_fields = ["account__username", "prefix"]
+    search_help_text = (
+        "Make a key with `switchboard apikey create NAME --role ROLE`. Delete one to revoke it."
+    )
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

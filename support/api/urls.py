@@ -1,9 +1,10 @@
 from importlib.metadata import version
 
-from django.http import HttpRequest, HttpResponse
-from django.urls import path
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
-from ninja.errors import AuthenticationError
+from ninja.errors import AuthenticationError, ValidationError
 
 from support.core.errors import Conflict, Refused
 
@@ -28,4 +29,20 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
     return api.create_response(request, {"detail": detail}, status=401)
 
 
-urlpatterns = [path("", api.urls)]
+@api.exception_handler(ValidationError)
+def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
+    faults = []
+    for fault in error.errors:
+        place = ".".join(
+            part for part in fault["loc"] if str(part).isidentifier() and part not in ("body", "query")
+        )
+        faults.append(f"{place or 'body'}: {fault['msg']}.")
+    return api.create_response(request, {"detail": " ".join(faults), "code": "invalid"}, status=422)
+
+
+@csrf_exempt
+def _unknown_path(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"detail": "There is no such path. /api/v1/openapi.json lists them."}, status=404)
+
+
+urlpatterns = [path("", api.urls), re_path("", _unknown_path)]

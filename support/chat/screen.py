@@ -39,6 +39,7 @@ class Screen:
         self.cursor = max(self.cursor, notice["through"])
         self._answered_through = max(self._answered_through, state["answered_through"])
         status = {"type": "status", "owner": state["owner"], "answering": state["turn_due"]}
+        status["resolved"] = state["is_resolved"]
         if self.cursor == state["last_seq"] and status != self._status:
             self._status = status
             frames.append(status)

@@ -3,6 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils import translation
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
@@ -24,19 +25,24 @@ def _language(request: HttpRequest) -> str:
     return "zh" if translation.get_language_from_request(request) == "zh-hans" else "en"
 
 
+def _team(request: HttpRequest) -> Team | None:
+    slug = request.GET.get("team", "")
+    return live_team(slug) if slug.isprintable() else None
+
+
 @never_cache
 @ensure_csrf_cookie
 def page(request: HttpRequest) -> HttpResponse:
     """Opening the page stores nothing. A visitor's conversation starts with their first message."""
-    conversation = current_conversation(request)
-    team = conversation.team if conversation else live_team()
+    team = _team(request)
+    conversation = current_conversation(request, team) if team else None
     context: dict[str, Any] = {"team": team, "conversation": conversation, "limit": MAX_MESSAGE_CHARACTERS}
     with speaking(_language(request)):
         if team is None:
             return render(request, "chat/closed.html", status=503)
         if settings.DEMO:
             if conversation is None or "pick" in request.GET:
-                return render(request, "chat/picker.html", {"customers": demo.customers()})
+                return render(request, "chat/picker.html", context | {"customers": demo.customers()})
             context["demo"] = demo.side_panel(conversation.customer)
         return render(request, "chat/page.html", context)
 
@@ -48,7 +54,9 @@ def socket(request: HttpRequest) -> HttpResponse:
         if wanted not in conversation_ids(request):
             raise Http404
         conversation = Conversation.objects.filter(pk=wanted).first()
-    elif (conversation := current_conversation(request)) is None and (team := live_team()):
+    elif (team := _team(request)) is None:
+        raise Http404
+    elif (conversation := current_conversation(request, team)) is None:
         if not limits.NEW_CHATS.allows(request.META.get("REMOTE_ADDR")):
             return JsonResponse({"detail": "Too many new chats. Try again in a minute."}, status=429)
         conversation = _open(request, Customer.objects.create(), team)
@@ -61,9 +69,11 @@ def socket(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def pick_customer(request: HttpRequest, pk: int) -> HttpResponse:
-    if not (settings.DEMO and (team := live_team()) and (customer := Customer.objects.filter(pk=pk).first())):
+    if not (
+        settings.DEMO and (team := _team(request)) and (customer := Customer.objects.filter(pk=pk).first())
+    ):
         raise Http404
-    response = redirect("chat:page")
+    response = redirect(f"{reverse('chat:page')}?team={team.slug}")
     remember(request, response, _open(request, customer, team))
     return response
 

@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 
+from agents_app.definitions.models import Team
 from support.conversations.models import Conversation
 
 COOKIE = "switchboard_chat"
@@ -16,9 +17,9 @@ def conversation_ids(request: HttpRequest) -> list[str]:
     return value.split("|") if value else []
 
 
-def current_conversation(request: HttpRequest) -> Conversation | None:
-    newest = conversation_ids(request)[:1]
-    return Conversation.objects.select_related("customer", "team").filter(pk__in=newest).first()
+def current_conversation(request: HttpRequest, team: Team) -> Conversation | None:
+    known = Conversation.objects.filter(pk__in=conversation_ids(request), team=team)
+    return known.select_related("customer").order_by("created_at").last()
 
 
 def remember(request: HttpRequest, response: HttpResponse, conversation: Conversation) -> None:

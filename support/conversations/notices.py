@@ -20,7 +20,7 @@ events_committed = Signal()
 message_redacted = Signal()
 """Sent inside the transaction, with `event`, for whoever keeps text that may quote it."""
 
-STATE_FIELDS = ("language", "owner", "turn_due", "epoch", "answered_through", "last_seq")
+STATE_FIELDS = ("language", "owner", "is_resolved", "turn_due", "epoch", "answered_through", "last_seq")
 
 
 def group_of(conversation_id: UUID | str) -> str:

@@ -86,7 +86,7 @@ def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
     with _briefly_waiting():
         order = _lock_order(approval.refund.order_id)
     refund = order.refunds.get(approval=approval)
-    approver = approval.decided_by
+    approver, asked = approval.decided_by, refund.amount
     if approval.status == Approval.Status.APPROVED:
         # An import may have lowered the balance while the request waited.
         _check_balance(order, order.refunds.exclude(pk=refund.pk), approval.amount)
@@ -94,7 +94,7 @@ def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
         transaction.on_commit(partial(wake, PAY_TASK, refund.pk))
     else:
         move(refund, Status.REJECTED, actor=approver)
-    announce(conversation, refund, author=display_name(approver) if approver else "")
+    announce(conversation, refund, author=display_name(approver) if approver else "", asked=asked)
 
 
 def release_payouts(refund_ids: Collection[UUID]) -> None:

@@ -36,12 +36,12 @@ class RefundPolicyAdmin(admin.ModelAdmin):
 
 @admin.register(Refund)
 class RefundAdmin(RecordAdmin):
-    list_display = ("created_at", "order", "sum", "status", "decided_by", "gateway", "reference")
+    list_display = ("created_at", "order", "sum", "status", "decided_by", "reference")
     list_filter = ["status"]
     list_select_related = ["order", "approval__decided_by"]
     search_fields = ["order__number", "reference"]
     ordering = ["-created_at"]
-    fields = ("id", *list_display, "reason", "note", "conversation")
+    fields = ("id", *list_display, "gateway", "reason", "note", "conversation")
 
     @admin.display(description="amount")
     def sum(self, refund: Refund) -> str:

@@ -1,5 +1,6 @@
 """Every move of a refund: one conditional update, its audit row, and what the customer is told."""
 
+from functools import partial
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -29,6 +30,9 @@ _WORDING: dict[str, str] = {
     Status.PAID: gettext_noop("Your refund of %(amount)s for order %(order)s has been paid."),
     Status.FAILED: gettext_noop("Your refund of %(amount)s for order %(order)s could not be paid."),
 }
+_PARTLY_APPROVED = gettext_noop(
+    "Your refund for order %(order)s is approved in part: %(amount)s of %(asked)s."
+)
 
 
 def move(refund: Refund, status: Status, *, actor: User | None = None, **changes: Any) -> None:
@@ -46,10 +50,13 @@ def audit_status(refund: Refund, actor: User | None) -> None:
     audit(f"refund.{refund.status}", refund, actor=actor, order=refund.order.number, amount=amount)
 
 
-def announce(conversation: Conversation, refund: Refund, *also: Entry, author: str = "") -> None:
+def announce(
+    conversation: Conversation, refund: Refund, *also: Entry, author: str = "", asked: int = 0
+) -> None:
     """Tell the customer where the refund stands, in the ledger's words and not a model's."""
-    amount = display_amount(refund.amount, refund.currency, conversation.language)
+    show = partial(display_amount, currency=refund.currency, language=conversation.language)
     with speaking(conversation.language):
-        text = gettext(_WORDING[refund.status]) % {"amount": amount, "order": refund.order.number}
+        wording = gettext(_PARTLY_APPROVED if asked > refund.amount else _WORDING[refund.status])
+    text = wording % {"amount": show(refund.amount), "asked": show(asked), "order": refund.order.number}
     data = {"refund": str(refund.pk), "status": refund.status}
     append_events(conversation, [Entry(Kind.REFUND, text, author, data), *also])

@@ -76,6 +76,11 @@ class Refund(models.Model):
     def amount_text(self) -> str:
         return display_amount(self.amount, self.currency)
 
+    @property
+    def status_text(self) -> str:
+        waits_for_finance = self.status == Status.PAYING and self.gateway == "manual"
+        return "To pay" if waits_for_finance else self.get_status_display()
+
 
 class SandboxPayout(models.Model):
     """The sandbox gateway's own books, kept apart from the ledger as a real gateway's are."""

@@ -24,10 +24,11 @@ PAGE_EVENTS = 200
 
 @admin.register(Conversation)
 class ConversationAdmin(RecordAdmin):
-    list_display = ["who", "opening", "state", "team", "updated_at"]
+    list_display = ["who", "opening", "state", "updated_at"]
     list_filter = ["owner", "is_resolved", "team"]
-    list_select_related = ["customer", "team"]
+    list_select_related = ["customer"]
     search_fields = ["customer__name", "customer__external_id", "customer__email"]
+    search_help_text = "By the customer's name, ID or e-mail address."
     ordering = ["-updated_at"]
     list_per_page = 50
     show_full_result_count = False

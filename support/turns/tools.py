@@ -59,7 +59,8 @@ REQUEST_REFUND = ToolSpec(
     name="request_refund",
     description=(
         "Request a refund: money back on an order (退款、退钱). Call it once the customer has asked for it "
-        "and the amount is known, with the whole sum. The result says whether it is approved or waits for a person."
+        "and the amount is known, with the whole sum. "
+        "The result says whether it is approved or waits for a person."
     ),
     arguments=RefundArguments,
     identifiers=("order_id",),

@@ -90,7 +90,7 @@ def test_each_role_may_make_only_its_own_calls(desk):
 )
 def test_a_bad_request_is_refused_with_its_cause(desk, body, status):
     code, answer = desk.api("shop").post("/conversations", body)
-    assert (code, bool(answer["detail"]), Conversation.objects.count()) == (status, True, 0)
+    assert (code, type(answer["detail"]), Conversation.objects.count()) == (status, str, 0)
 
 
 def test_a_takeover_has_one_winner(desk):
@@ -138,3 +138,13 @@ def test_m1_a_refund_is_decided_once(desk):
 
 def test_an_automatic_refund_cannot_be_decided_again(desk):
     assert desk.api("approver").post(f"/refunds/{desk.request_refund(5)[1].pk}/reject")[0] == 409
+
+
+def test_a_wrong_field_path_or_host_is_named(desk):
+    api = desk.api("shop")
+    assert (
+        api.post("/conversations", {"customer": {}})[1]["detail"] == "customer.external_id: Field required."
+    )
+    assert api.post("/conversations/", {})[1]["detail"].startswith("There is no such path")
+    status, page = fetch(f"{desk.url}/chat/", headers={"Host": "other.example"})
+    assert (status, "PUBLIC_URL" in page) == (400, True)

@@ -12,7 +12,7 @@ def change(*seqs, epoch=0, answered_through=0):
         "after": seqs[0] - 1,
         "through": seqs[-1],
         "frames": [{"type": "message", "seq": seq, "text": str(seq)} for seq in seqs],
-        "state": state | {"answered_through": answered_through},
+        "state": state | {"answered_through": answered_through, "is_resolved": False},
     }
 
 

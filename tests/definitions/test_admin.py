@@ -59,6 +59,10 @@ def test_a_broken_team_is_saved_but_not_published(desk, root):
 def test_forms_refuse_what_could_not_be_published(desk, root):
     assert "is not a valid pattern" in submit(root, Rule.objects.first(), terms="(?=x)").text
     assert "has this slug" in submit(root, Agent.objects.first(), slug="orders").text
+    assert (
+        "without /chat/completions"
+        in submit(root, Provider.objects.get(), base_url="http://a/chat/completions").text
+    )
     handoff = Handoff.objects.first()
     assert "Choose another agent" in submit(root, handoff, target=handoff.source_id).text
     assert draft_spec(desk.team) == SHOP
@@ -126,3 +130,40 @@ def test_a_provider_that_the_live_release_names_cannot_be_deleted(desk, root):
     actions.publish_team(desk.team, by=None)
     root.post(path, {"post": "yes"})
     assert not Provider.objects.exists()
+
+
+def test_the_second_of_two_editors_is_warned_and_loses_nothing(desk, root):
+    triage = Agent.objects.get(slug="triage")
+    stale = (
+        root.get(f"/admin/definitions/agent/{triage.pk}/change/").context["adminform"].form["version"].value()
+    )
+    submit(root, Handoff.objects.first(), description="Theirs")
+    warned = submit(root, triage, "_publish", version=stale, instructions="Mine")
+    assert "Someone else has saved this" in warned.text
+    assert "Mine</textarea>" in warned.text
+    assert (Agent.objects.filter(instructions="Mine").count(), Release.objects.count()) == (0, 1)
+    submit(root, triage, version=warned.context["adminform"].form["version"].value(), instructions="Mine")
+    assert Agent.objects.filter(instructions="Mine").count() == 1
+
+
+def test_a_team_is_built_from_nothing_and_reached_in_the_chat(desk, model):
+    edda = browser_of(desk.edda)
+
+    def add(kind, **fields):
+        inlines = {
+            f"{name}-{count}_FORMS": 0 for name in ("agents", "handoffs") for count in ("TOTAL", "INITIAL")
+        }
+        return edda.post(
+            f"/admin/definitions/{kind}/add/", fields | inlines | {"_publish": 1}, follow=True
+        ).text
+
+    assert "Add an agent to the team first" in add("team", name="Florist", slug="florist")
+    assert edda.get("/chat/?team=florist").status_code == 503
+    team = Team.objects.get(slug="florist")
+    assert "Release 1 of Florist" in add(
+        "agent", team=team.pk, name="Fern", slug="fern", instructions="Sell ferns."
+    )
+    edda.post("/chat/socket/")
+    model.will("Ferns!")
+    desk.connect(edda.post("/chat/socket/?team=florist").json()["id"]).ask("Hello")
+    assert model.said_by("system")[0].startswith("Sell ferns.")

@@ -83,6 +83,7 @@ def test_a_flagged_refund_waits_and_the_approvers_amount_is_what_is_paid(desk, g
         ["It is over the automatic limit of $500.00."],
     )
     decide(refund.approval, Decision(True, amount="300", note="Card 4111111111111111"), by=desk.olga)
+    chat.until("message", text="Your refund for order ORD-1 is approved in part: $300.00 of $800.00.")
     chat.until("message", text="Your refund of $300.00 for order ORD-1 has been paid.")
     assert gateway.sent == [300_00]
     assert Refund.objects.get().approval.note == "Card [card ••••1111]"

@@ -12,6 +12,7 @@ from agents_app.spec.validation import InvalidTeam
 from ..actions import publish_team
 from ..models import Team
 from ..specs import has_unpublished_changes
+from .overwrites import OverwriteGuard
 
 PERMISSION = "definitions.publish_team"
 
@@ -19,6 +20,7 @@ PERMISSION = "definitions.publish_team"
 class DraftAdmin(admin.ModelAdmin):
     """For a part of a team's draft. Says whether the draft is live, and adds "Save and publish"."""
 
+    form = OverwriteGuard
     change_form_template = "admin/definitions/draft_form.html"
     formfield_overrides = {models.TextField: {"widget": Textarea(attrs={"rows": 4})}}
 

@@ -1,3 +1,4 @@
+import re
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from agents_app.runtime.tools import TOOLS
 
 from ..models import Agent, Handoff, Rule, Team
 from ..specs import has_unpublished_changes
+from .overwrites import OverwriteGuard
 from .publishing import DraftAdmin
 
 
@@ -55,9 +57,11 @@ class HandoffInline(admin.TabularInline):
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
 
-class AgentForm(forms.ModelForm):
+class AgentForm(OverwriteGuard):
     tools = forms.MultipleChoiceField(
-        choices=lambda: [(name, f"{name}: {tool.description}") for name, tool in TOOLS.items()],
+        choices=lambda: [
+            (name, f"{name}: {re.split('[.:(]', tool.description)[0]}") for name, tool in TOOLS.items()
+        ],
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )
@@ -86,7 +90,7 @@ class AgentAdmin(DraftAdmin):
     search_fields = ["name", "slug", "instructions"]
     inlines = [HandoffInline]
     fieldsets = [
-        (None, {"fields": ["team", "name", "slug", "instructions", "tools"]}),
+        (None, {"fields": ["team", "name", "slug", "instructions", "tools", "version"]}),
         ("Model", {"fields": ["provider", "model"], "classes": ["collapse"]}),
     ]
 
@@ -96,6 +100,11 @@ class AgentAdmin(DraftAdmin):
     def get_readonly_fields(self, request: HttpRequest, obj: Agent | None = None) -> Any:
         return ["team"] if obj else []
 
+    def save_model(self, request: HttpRequest, obj: Agent, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if not change:  # A team's first agent is its entry agent, until someone says otherwise.
+            Team.objects.filter(pk=obj.team_id, entry_agent=None).update(entry_agent=obj)
+
     def hands_off_to(self, agent: Agent) -> str:
         return ", ".join(handoff.target.name for handoff in agent.handoffs.all())
 
@@ -104,8 +113,23 @@ class AgentAdmin(DraftAdmin):
         return ", ".join(agent.tools)
 
 
+class AgentChoice(forms.ModelChoiceField):
+    def label_from_instance(self, agent: Any) -> str:
+        return f"{agent.name} ({agent.team})"
+
+
+class AcrossTeamsAdmin(DraftAdmin):
+    """For a form that offers the agents of every team."""
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.related_model is Agent:
+            agents = Agent.objects.select_related("team").order_by("team", "pk")
+            kwargs |= {"form_class": AgentChoice, "queryset": agents}
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+
 @admin.register(Handoff)
-class HandoffAdmin(DraftAdmin):
+class HandoffAdmin(AcrossTeamsAdmin):
     list_display = ["__str__", "when"]
     list_filter = ["source__team"]
     list_select_related = ["source", "target"]
@@ -115,7 +139,7 @@ class HandoffAdmin(DraftAdmin):
 
 
 @admin.register(Rule)
-class RuleAdmin(DraftAdmin):
+class RuleAdmin(AcrossTeamsAdmin):
     list_display = ["name", "team", "agent", "stage", "kind", "action"]
     list_filter = ["team", "stage"]
     list_select_related = ["team", "agent"]

@@ -1,0 +1,16 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+_DAILY_WORK_FIRST = ["conversations", "definitions", "refunds", "orders", "auth", "accounts"]
+
+
+class AdminSite(admin.AdminSite):
+    site_header = site_title = "Switchboard"
+    index_title = "Admin"
+    site_url = None
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        apps = super().get_app_list(request, app_label)
+        return sorted(apps, key=lambda app: _DAILY_WORK_FIRST.index(app["app_label"]))
