@@ -12,7 +12,7 @@ from functools import partial
 
 from benchmarks.stack import install_on
 from tests.helpers.clients import Api, Chat, fetch
-from tests.helpers.provider import FakeProvider, answer
+from tests.helpers.provider import FakeProvider, answer, hand_off, refund
 
 SIZES = {"small": (100, 20), "large": (100_000, 2000)}  # Conversations, and messages in the longest.
 REPEATS = 20
@@ -40,6 +40,19 @@ def replay(url: str) -> None:
     chat.close()
 
 
+def flagged_refund(stack: ExitStack, api: Api, model: FakeProvider) -> tuple[Chat, str]:
+    model.will(hand_off("refunds"), refund("ORD-1", 1), "It waits.")
+    chat = api.open_chat("cleo")
+    stack.callback(chat.close)
+    chat.ask("A refund, please")
+    return chat, api.get("/refunds?status=flagged")[1]["results"][-1]["id"]
+
+
+def approve(api: Api, chat: Chat, refund_id: str) -> None:
+    api.post(f"/refunds/{refund_id}/approve")
+    chat.until("message", refund_status="approved")
+
+
 def measure(production: bool, conversations: int, messages: int) -> dict[str, int]:
     with ExitStack() as stack:
         model = FakeProvider()
@@ -47,14 +60,14 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
         install, _ = install_on(stack, model.url, production=production)
         api: Api = install.set_up_shop()
         seed = [sys.executable, "-m", "benchmarks.seed", str(conversations), str(messages)]
-        session, chat, refund = subprocess.check_output(seed, env=install.environment, text=True).split()
+        session, chat, paid = subprocess.check_output(seed, env=install.environment, text=True).split()
         install.serve()
         if production:
             install.start("worker", ready="is running")
         headers = {"Cookie": f"sessionid={session}", "Authorization": f"Bearer {api.key}"}
         pages = {
             "Inbox, with the long chat open": f"/console/inbox/open/{chat}/",
-            "Approvals, with a refund open": f"/console/approvals/waiting/{refund}/",
+            "Approvals, with a refund open": f"/console/approvals/waiting/{paid}/",
             "Admin: conversations": "/admin/conversations/conversation/",
             "Admin: conversations, searched": "/admin/conversations/conversation/?q=customer-77",
             "Admin: the long transcript": f"/admin/conversations/conversation/{chat}/change/",
@@ -75,6 +88,10 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
         socket = Chat(f"{socket_url}&after={messages}")
         stack.callback(socket.close)
         times["Socket: a one-call turn in the long chat"] = median_ms(partial(socket.ask, "Are you there?"))
+        waiting = iter([flagged_refund(stack, api, model) for _ in range(REPEATS + 1)])
+        times["An approval, until the customer's socket has it"] = median_ms(
+            lambda: approve(api, *next(waiting))
+        )
         return times
 
 
