@@ -10,15 +10,21 @@ from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
-http = get_asgi_application()
+_pages = get_asgi_application()
 
+from support.api.handler import BareHandler  # noqa: E402
 from support.chat.consumer import ChatConsumer  # noqa: E402 - These need Django set up.
 from support.console.consumer import ConsoleConsumer  # noqa: E402
 from support.ops.body_limit import with_body_limit  # noqa: E402
 from support.ops.lifespan import lifespan  # noqa: E402
 
+_api = BareHandler()
 _deny = WebsocketDenier.as_asgi()
 _console = CookieMiddleware(ConsoleConsumer.as_asgi())
+
+
+async def _http(scope: Any, receive: Any, send: Any) -> None:
+    await (_api if scope["path"].startswith("/api/") else _pages)(scope, receive, send)
 
 
 async def _same_origin_console(scope: Any, receive: Any, send: Any) -> None:
@@ -35,5 +41,5 @@ _sockets = [
     re_path("", _deny),
 ]
 application = ProtocolTypeRouter(
-    {"http": with_body_limit(http), "websocket": URLRouter(_sockets), "lifespan": lifespan}
+    {"http": with_body_limit(_http), "websocket": URLRouter(_sockets), "lifespan": lifespan}
 )

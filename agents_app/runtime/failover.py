@@ -6,8 +6,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from typing import TypeVar
 
-from openai import APIStatusError
-
+from .providers.base import ProviderError
 from .values import Endpoint
 
 T = TypeVar("T")
@@ -15,10 +14,6 @@ T = TypeVar("T")
 ATTEMPTS = 3
 BACKOFF_SECONDS = 0.4
 MAX_WAIT_SECONDS = 5
-
-
-class CallFailed(Exception):
-    """One attempt failed. Its cause says whether another is worth making."""
 
 
 class ProvidersFailed(Exception):
@@ -38,9 +33,9 @@ async def with_failover(
         for attempt in range(1, ATTEMPTS + 1):
             try:
                 return await call(endpoint)
-            except CallFailed as failure:
+            except ProviderError as failure:
                 last_failure = str(failure)
-                wait = _wait_before_retry(failure.__cause__, attempt)
+                wait = _wait_before_retry(failure, attempt)
             if wait is None or attempt == ATTEMPTS or time.monotonic() > give_up_at:
                 break
             await asyncio.sleep(wait)
@@ -57,12 +52,9 @@ def _chain(endpoints: Mapping[str, Endpoint], name: str) -> Iterator[Endpoint]:
         endpoint = endpoints.get(endpoint.fallback) if endpoint.fallback else None
 
 
-def _wait_before_retry(error: BaseException | None, attempt: int) -> float | None:
-    wait = BACKOFF_SECONDS * attempt * random.uniform(0.75, 1.25)
-    if isinstance(error, APIStatusError):
-        if error.status_code < 500 and error.status_code not in (408, 409, 429):
-            return None
-        asked = error.response.headers.get("retry-after", "")
-        if asked.isdecimal():
-            return max(wait, int(asked)) if int(asked) <= MAX_WAIT_SECONDS else None
-    return wait
+def _wait_before_retry(error: ProviderError, attempt: int) -> float | None:
+    if 0 < error.status < 500 and error.status not in (408, 409, 429):
+        return None
+    asked = int(error.retry_after) if error.retry_after.isdecimal() else 0
+    wait = max(asked, BACKOFF_SECONDS * attempt * random.uniform(0.75, 1.25))
+    return wait if wait <= MAX_WAIT_SECONDS else None

@@ -8,16 +8,12 @@ import asyncio
 import json
 import math
 import re
-from contextlib import aclosing
 from functools import partial
 from typing import Any
 
-import httpx2
-from agents import Model, ModelResponse, ModelTracing, Usage
+from agents import Model, ModelResponse, Usage
 from agents.models.fake_id import FAKE_RESPONSES_ID
-from openai import APIConnectionError, APIStatusError, APITimeoutError
 from openai.types.responses import (
-    Response,
     ResponseFunctionToolCall,
     ResponseOutputMessage,
     ResponseOutputText,
@@ -26,10 +22,10 @@ from openai.types.responses import (
 from agents_app.guardrails.folding import fold
 from agents_app.guardrails.masking import mask, mask_data
 
-from .chat_completions import BadAnswer
-from .clients import Client, client_for
-from .failover import CallFailed, with_failover
+from . import providers
+from .failover import with_failover
 from .history import NOTE, to_json
+from .providers.base import STREAM_FAILED, TOO_SLOW, Answer, ProviderError
 from .reply_stream import ReplyStream, reply_text
 from .screening import screen_reply, withhold_reply
 from .state import Halt, TurnState, current_turn
@@ -63,55 +59,44 @@ async def _attempt(
     turn: TurnState, request: dict[str, Any], endpoint: Endpoint
 ) -> tuple[list[Any], str, str]:
     is_fallback = endpoint is not turn.context.endpoints[turn.agent.provider]
-    client = client_for(endpoint, "" if is_fallback else turn.agent.model)
-    step = turn.start_step("model", client.name, endpoint.name)
+    model = providers.model_name(endpoint, "" if is_fallback else turn.agent.model)
+    step = turn.start_step("model", model, endpoint.name)
     stream = ReplyStream(turn.spec.rules_for(turn.agent, "output"), turn.spared)
     try:
         async with asyncio.timeout(endpoint.timeout * TIMEOUTS_PER_CALL):
-            response = await _read(turn, client, request, stream)
-        _count_usage(step, response, endpoint)
-        text = reply_text(stream.raw or response.output_text, turn.spared)
-        calls = [_clean_call(turn, item) for item in response.output if item.type == "function_call"]
-        if not fold(text).strip():
-            text = ""
-        if not text and not calls:
-            raise BadAnswer("the answer was empty")
-        if NOTE in text:
-            raise BadAnswer("the answer repeated or made up an internal note")
+            answer = await providers.ask(endpoint, model, request, partial(_show, turn, stream))
+        _count_usage(step, answer, endpoint)
+        text = _usable_text(reply_text(stream.raw, turn.spared), answer)
+        calls = [_clean_call(turn, call) for call in answer.calls]
     except Exception as error:
-        summary, details = _describe(error)
-        step.end(summary, ok=False)
-        step.error = mask(details.replace(endpoint.api_key or "\0", "[key]"))[:300]
+        failure = _as_provider_error(error)
+        step.end(str(failure), ok=False)
+        step.error = mask(failure.details.replace(endpoint.api_key or "\0", "[key]"))[:300]
         if stream.released:
             turn.emit(Discard())
-        raise CallFailed(step.result) from error
+        raise failure from None
     except asyncio.CancelledError:
         step.end("interrupted", ok=False)
         raise
     step.end(", ".join(["replied"] * bool(text) + [f"called {call.name}" for call in calls]), ok=True)
-    # DeepSeek wants its reasoning back within a run. OpenAI's cannot be sent back, as it is not stored.
-    keeps_reasoning = endpoint.style == "chat_completions"
-    reasoning = [item for item in response.output if keeps_reasoning and item.type == "reasoning"]
-    return [*reasoning, *([_message(text)] if text else []), *calls], text, stream.released
+    return [*answer.reasoning, *([_message(text)] if text else []), *calls], text, stream.released
 
 
-async def _read(turn: TurnState, client: Client, request: dict[str, Any], stream: ReplyStream) -> Response:
-    response = None
-    events: Any = client.model.stream_response(
-        model_settings=client.settings, tracing=ModelTracing.DISABLED, **request
-    )
-    async with aclosing(events):
-        async for event in events:
-            if event.type == "response.output_text.delta":
-                if shown := stream.add(event.delta):
-                    turn.emit(Delta(shown, turn.agent.name))
-                if len(stream.raw) > MAX_REPLY_CHARACTERS:
-                    raise BadAnswer(f"the answer ran past {MAX_REPLY_CHARACTERS} characters")
-            elif event.type == "response.completed":
-                response = event.response
-    if not isinstance(response, Response):
-        raise BadAnswer("the answer was cut off")
-    return response
+def _show(turn: TurnState, stream: ReplyStream, piece: str) -> None:
+    if shown := stream.add(piece):
+        turn.emit(Delta(shown, turn.agent.name))
+    if len(stream.raw) > MAX_REPLY_CHARACTERS:
+        raise ProviderError(f"the answer ran past {MAX_REPLY_CHARACTERS} characters")
+
+
+def _usable_text(text: str, answer: Answer) -> str:
+    if NOTE in text:
+        raise ProviderError("the answer repeated or made up an internal note")
+    if fold(text).strip():
+        return text
+    if answer.calls:
+        return ""
+    raise ProviderError("the answer was empty")
 
 
 def _deliver(turn: TurnState, text: str, shown: str) -> None:
@@ -158,23 +143,16 @@ def _finite(text: str) -> float | str:
     return float(text) if math.isfinite(float(text)) else text
 
 
-def _count_usage(step: Step, response: Response, endpoint: Endpoint) -> None:
-    if usage := response.usage:
-        step.input_tokens, step.output_tokens = usage.input_tokens or 0, usage.output_tokens or 0
-        price = step.input_tokens * endpoint.input_price + step.output_tokens * endpoint.output_price
-        step.cost = float(price / 1_000_000)
+def _count_usage(step: Step, answer: Answer, endpoint: Endpoint) -> None:
+    price = answer.input_tokens * endpoint.input_price + answer.output_tokens * endpoint.output_price
+    step.input_tokens, step.output_tokens, step.cost = (
+        answer.input_tokens,
+        answer.output_tokens,
+        float(price / 10**6),
+    )
 
 
-def _describe(error: Exception) -> tuple[str, str]:
-    """The fault in our words, which may be logged, and in the provider's, which may quote the customer."""
-    match error:
-        case BadAnswer():
-            return str(error), ""
-        case TimeoutError() | httpx2.TimeoutException() | APITimeoutError():
-            return "the call took too long", ""
-        case APIConnectionError() | httpx2.TransportError():
-            return "the connection failed", str(error.__cause__ or error)
-        case APIStatusError():
-            details = error.body.get("message") if isinstance(error.body, dict) else error.body
-            return f"HTTP {error.status_code}", str(details or "")
-    return "the stream failed", str(error)
+def _as_provider_error(error: Exception) -> ProviderError:
+    if isinstance(error, ProviderError):
+        return error
+    return ProviderError(TOO_SLOW) if isinstance(error, TimeoutError) else ProviderError(STREAM_FAILED, error)

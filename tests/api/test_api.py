@@ -148,3 +148,4 @@ def test_a_wrong_field_path_or_host_is_named(desk):
     assert api.post("/conversations/", {})[1]["detail"].startswith("There is no such path")
     status, page = fetch(f"{desk.url}/chat/", headers={"Host": "other.example"})
     assert (status, "PUBLIC_URL" in page) == (400, True)
+    assert fetch(f"{api.url}/openapi.json", headers={"Host": "other.example"})[0] == 400

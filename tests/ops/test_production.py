@@ -84,6 +84,7 @@ def test_r1_a_worker_that_is_stopped_finishes_its_turn_and_keeps_the_trace(shop)
     eventually(lambda: "shutdown" in shop.worker.log.read_text())
     midway.release()
     assert shop.worker.wait(20) == 0
+    assert "ERROR" not in shop.worker.log.read_text()
     chat.until("message", text="Goodbye.")
     assert shop.count("turns_turn", "conversation_id = %s AND output_tokens = 20", chat.id) == 1
     chat.close()

@@ -68,13 +68,30 @@ def test_a8_endless_keep_alives_do_not_hold_a_turn(model):
     assert "took too long" in run(endpoint(model, timeout=0.4)).escalation.reason
 
 
-def test_a_wrong_key_is_not_retried_nor_repeated_in_the_trace(model):
+@STYLES
+def test_a8_a_provider_that_is_not_listening_is_tried_three_times(model, style):
+    model.stop()
+    result = run(endpoint(model, style=style))
+    assert [step.result for step in result.model_calls] == ["the connection failed"] * 3
+
+
+@STYLES
+def test_a_wrong_key_is_not_retried_nor_repeated_in_the_trace(model, style):
     model.will(answer("Incorrect key sk-private", status=401))
-    result = run(endpoint(model, api_key="sk-private"))
+    result = run(endpoint(model, api_key="sk-private", style=style))
     assert [(step.result, step.error) for step in result.model_calls] == [("HTTP 401", "Incorrect key [key]")]
 
 
-def test_a_long_retry_after_is_not_waited_for(model):
+@STYLES
+def test_a_long_retry_after_is_not_waited_for(model, style):
     model.will(answer("Later", status=429, headers={"Retry-After": "60"}), "Too soon.")
-    assert run(endpoint(model)).escalation.is_failure
+    assert run(endpoint(model, style=style)).escalation.is_failure
     assert len(model.requests) == 1
+
+
+@STYLES
+def test_a_provider_is_reached_through_the_environments_proxy(model, spare, style, monkeypatch):
+    monkeypatch.setenv("http_proxy", model.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    model.will("From the proxy.")
+    assert run(endpoint(spare, style=style)).replies == ["From the proxy."]

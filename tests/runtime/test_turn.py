@@ -68,12 +68,12 @@ def test_the_sdk_exports_no_traces():
     assert get_trace_provider()._multi_processor._processors == ()
 
 
-def test_the_environments_key_is_never_sent_to_another_provider(model, monkeypatch):
+def test_the_environments_key_is_never_sent_to_another_provider(model, main, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-private")
     monkeypatch.setenv("OPENAI_ORG_ID", "private")
     monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Key: private")
     model.will("Hi")
-    run(endpoint(model))
+    run(main)
     assert model.authorizations == ["Bearer none"]
     assert "private" not in str(model.headers[0])
 
@@ -219,3 +219,20 @@ def test_a_stream_without_a_last_newline_or_token_counts_is_still_an_answer(mode
     for style in ("chat_completions", "responses"):
         result = run(endpoint(model, style=style))
         assert (result.replies, result.model_calls[0].input_tokens) == (["Hi"], 0)
+
+
+def test_gemini_gets_back_the_signatures_of_calls_that_it_sent_at_one_index(model):
+    def fragment(order_id):
+        function = {"name": "get_order", "arguments": json.dumps({"order_id": order_id})}
+        extra = {"google": {"thought_signature": f"signed-{order_id}"}}
+        return {"index": 0, "id": order_id, "function": function, "extra_content": extra}
+
+    chunk = {"choices": [{"delta": {"tool_calls": [fragment("A"), fragment("B")]}, "finish_reason": "stop"}]}
+    model.will(answer(raw=[f"data: {json.dumps(chunk)}\n\n".encode()]), "Done.")
+    result = run(endpoint(model, model="gemini-3-flash"), owner="refunds")
+    assert result.tool_calls == [{"order_id": "A"}, {"order_id": "B"}]
+    sent_back = model.requests[1]["messages"][2]["tool_calls"]
+    assert [each["extra_content"]["google"]["thought_signature"] for each in sent_back] == [
+        "signed-A",
+        "signed-B",
+    ]

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from openai.types.responses import ResponseFunctionToolCall, ResponseReasoningItem
+
+OPENAI_URL = "https://api.openai.com/v1"
+CONNECT_SECONDS = 5
+TOO_SLOW = "the call took too long"
+UNREACHABLE = "the connection failed"
+STREAM_FAILED = "the stream failed"
+
+Request = dict[str, Any]
+"""The arguments that the Runner gives a model: `system_instructions`, `input`, `tools` and so on."""
+OnText = Callable[[str], None]
+
+
+@dataclass
+class Answer:
+    """A whole answer, but for its text."""
+
+    calls: list[ResponseFunctionToolCall] = field(default_factory=list)
+    reasoning: list[ResponseReasoningItem] = field(default_factory=list)
+    """Only what the provider needs sent back within the run."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class ProviderError(Exception):
+    """Its message is in our words and may be logged. `details` are the provider's, and may quote anyone."""
+
+    def __init__(self, summary: str, details: object = "", *, status: int = 0, retry_after: str = "") -> None:
+        super().__init__(summary)
+        self.details = str((details.get("message") if isinstance(details, dict) else None) or details or "")
+        self.status, self.retry_after = status, retry_after
+
+
+def refusal(status: int, details: object, headers: Any) -> ProviderError:
+    return ProviderError(f"HTTP {status}", details, status=status, retry_after=headers.get("retry-after", ""))
