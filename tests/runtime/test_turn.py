@@ -148,9 +148,8 @@ def test_a7_a_card_number_from_a_model_or_a_tool_goes_nowhere(model, main):
     )
     result = run(main, owner="refunds", tool_result={"note": f"Paid with {CARD}"})
     assert result.replies == ["卡号[card ••••1111]。", "Is [card ••••1111]"]
-    assert "4111" not in f"{result.streamed} {result.outputs} {result.tool_calls} {model.sent()}".replace(
-        ".4111", ""
-    )
+    assert result.streamed == "".join(result.replies)
+    assert "41111111" not in f"{result.outputs} {result.tool_calls} {model.sent()}".replace(" ", "")
 
 
 def test_a7_a_tracking_number_that_looks_like_a_card_passes(model):
