@@ -10,3 +10,7 @@ _WHITESPACE = re.compile(r"\s+")
 
 def fold(text: str) -> str:
     return _WHITESPACE.sub(" ", unicodedata.normalize("NFKC", text).casefold().translate(_REPLACEMENTS))
+
+
+def is_blank(text: str) -> bool:
+    return not fold(text).strip()

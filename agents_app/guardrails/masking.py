@@ -110,14 +110,15 @@ def _hits_from(text: str, groups: list[re.Match[str]]) -> Iterator[_Hit]:
     shortest_card = 15 if text[start - 1 : start] == "+" else 12  # Or it is a phone number.
     is_grouped_like_a_card = True
     for group in groups:
-        digits += digits_of(group[0])
+        group_digits = digits_of(group[0])
+        digits += group_digits
         if len(digits) > MAX_DIGITS:
             return
         has_letter = not group[0][-1].isdecimal()
         if _is_chinese_id(digits + "X" * has_letter):
             yield _Hit(start, group.end(), digits, "[ID ••••]")
             continue
-        end = group.start() + len(digits_of(group[0]))
+        end = group.start() + len(group_digits)
         if len(digits) == 9 and _SSN_LAYOUT.fullmatch(text, start, end) and ssn.is_valid(digits):
             yield _Hit(start, end, digits, "[ID ••••]")
         elif is_grouped_like_a_card and len(digits) >= shortest_card and _is_card(digits):

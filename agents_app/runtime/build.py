@@ -17,6 +17,7 @@ from agents import (
 
 from agents_app.spec.team import AgentSpec, HandoffSpec, TeamSpec
 
+from .history import DESK_HEADING
 from .model_call import TurnModel
 from .screening import admits_handoff
 from .state import Halt, current_turn
@@ -67,7 +68,7 @@ def _instructions(_context: Any, agent: Agent[Any]) -> str:
     turn = current_turn.get()
     facts = "".join(f"\nLatest {name} in this conversation: {value}" for name, value in turn.facts.items())
     # What changes comes last, so that providers can cache the rest.
-    desk = f"# From the desk\nToday is {now():%A %Y-%m-%d} (UTC).{facts}"
+    desk = f"{DESK_HEADING}\nToday is {now():%A %Y-%m-%d} (UTC).{facts}"
     return "\n\n".join(filter(None, (turn.spec.instructions, turn.spec.agent(agent.name).instructions, desk)))
 
 

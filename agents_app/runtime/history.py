@@ -12,6 +12,7 @@ WINDOW_CHARACTERS = 24_000
 UNANSWERED_CHARACTERS = 48_000
 MESSAGES_BESIDE_BRIEFING = 6
 NOTE = "[Internal note]"
+DESK_HEADING = "# From the desk"
 
 Item = dict[str, Any]
 

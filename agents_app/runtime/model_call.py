@@ -19,7 +19,7 @@ from openai.types.responses import (
     ResponseOutputText,
 )
 
-from agents_app.guardrails.folding import fold
+from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.masking import mask, mask_data
 
 from . import providers
@@ -92,7 +92,7 @@ def _show(turn: TurnState, stream: ReplyStream, piece: str) -> None:
 def _usable_text(text: str, answer: Answer) -> str:
     if NOTE in text:
         raise ProviderError("the answer repeated or made up an internal note")
-    if fold(text).strip():
+    if not is_blank(text):
         return text
     if answer.calls:
         return ""

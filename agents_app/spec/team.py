@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
 from agents_app.guardrails import keywords, patterns
-from agents_app.guardrails.folding import fold
+from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.language import Language
 
 FORMAT = 1
@@ -57,7 +57,7 @@ class RuleSpec(Value):
         if self.action == "block" and not self.reply:
             raise ValueError("A rule that blocks needs a reply for the customer")
         for term in self.terms:
-            if not fold(term).strip():
+            if is_blank(term):
                 raise ValueError("A term may not be blank")
             if self.kind == "pattern" and patterns.compile_pattern(term).search(""):
                 raise ValueError(f"“{term}” matches the empty text, so it would match everything")

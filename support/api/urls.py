@@ -2,7 +2,6 @@ from importlib.metadata import version
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.urls import path, re_path
-from django.views.decorators.csrf import csrf_exempt
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, ValidationError
 
@@ -40,7 +39,6 @@ def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     return api.create_response(request, {"detail": " ".join(faults), "code": "invalid"}, status=422)
 
 
-@csrf_exempt
 def _unknown_path(request: HttpRequest) -> HttpResponse:
     return JsonResponse({"detail": "There is no such path. /api/v1/openapi.json lists them."}, status=404)
 

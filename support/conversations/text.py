@@ -4,7 +4,7 @@ from contextlib import AbstractContextManager
 
 from django.utils import translation
 
-from agents_app.guardrails.folding import fold
+from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.masking import digits_of, mask, sensitive_numbers
 from support.core.errors import Refused
 
@@ -17,7 +17,7 @@ def check_message(text: str) -> None:
     if len(text) > MAX_MESSAGE_CHARACTERS:
         message = translation.gettext("A message may have at most %(limit)s characters.")
         raise Refused(message % {"limit": MAX_MESSAGE_CHARACTERS}, code="too_long")
-    if not fold(text).strip():
+    if is_blank(text):
         raise Refused(translation.gettext("Write a message first."), code="empty")
 
 

@@ -75,7 +75,7 @@ class OrderAdmin(admin.ModelAdmin):
 
     @admin.display(description="total")
     def shown_total(self, order: Order) -> str:
-        return display_amount(order.total, order.currency)
+        return order.total_text
 
     @admin.display(description="refunded by the shop")
     def shown_refunded(self, order: Order) -> str:

@@ -46,9 +46,6 @@ class ConversationAdmin(RecordAdmin):
     def opening(self, conversation: Any) -> str:
         return cast(str, conversation.first_words)
 
-    def state(self, conversation: Conversation) -> str:
-        return conversation.state
-
     def get_urls(self) -> list[Any]:
         revise = self.admin_site.admin_view(self.revise_view)
         return [path("<uuid:pk>/messages/<int:seq>/", revise, name="revise_message"), *super().get_urls()]

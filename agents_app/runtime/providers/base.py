@@ -4,6 +4,9 @@ from typing import Any
 
 from openai.types.responses import ResponseFunctionToolCall, ResponseReasoningItem
 
+from ..values import Endpoint
+
+USER_AGENT = "Switchboard"
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 5
 TOO_SLOW = "the call took too long"
@@ -33,6 +36,18 @@ class ProviderError(Exception):
         super().__init__(summary)
         self.details = str((details.get("message") if isinstance(details, dict) else None) or details or "")
         self.status, self.retry_after = status, retry_after
+
+
+def base_url(endpoint: Endpoint) -> str:
+    return endpoint.base_url or OPENAI_URL
+
+
+def api_key(endpoint: Endpoint) -> str:
+    return endpoint.api_key or "none"
+
+
+def connect_seconds(endpoint: Endpoint) -> float:
+    return min(CONNECT_SECONDS, endpoint.timeout)
 
 
 def refusal(status: int, details: object, headers: Any) -> ProviderError:

@@ -23,13 +23,13 @@ _sessions: dict[asyncio.AbstractEventLoop, tuple[aiohttp.ClientSession, asyncio.
 async def post_for_events(
     endpoint: Endpoint, path: str, body: dict[str, Any]
 ) -> AsyncGenerator[dict[str, Any], None]:
-    url = (endpoint.base_url or base.OPENAI_URL).rstrip("/") + path
-    connect = min(base.CONNECT_SECONDS, endpoint.timeout)
+    url = base.base_url(endpoint).rstrip("/") + path
+    connect = base.connect_seconds(endpoint)
     try:
         async with _session().post(
             url,
             json=body,
-            headers={"Authorization": f"Bearer {endpoint.api_key or 'none'}"},
+            headers={"Authorization": f"Bearer {base.api_key(endpoint)}"},
             timeout=aiohttp.ClientTimeout(sock_connect=connect, sock_read=endpoint.timeout),
             proxy=_proxy_for(url),
             allow_redirects=False,  # The conversation goes only where an administrator has said.
@@ -78,7 +78,7 @@ def _session() -> aiohttp.ClientSession:
         session = aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0),
             cookie_jar=aiohttp.DummyCookieJar(),
-            headers={"User-Agent": "Switchboard"},
+            headers={"User-Agent": base.USER_AGENT},
         )
         _sessions[loop] = session, loop.create_task(_close_with_the_loop(session), context=Context())
     return _sessions[loop][0]

@@ -50,7 +50,11 @@ class _Client(AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, Any]:
         # Not the stock ones: they take in OPENAI_* variables, which are not for every provider to see.
-        return {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": "Switchboard"}
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": base.USER_AGENT,
+        }
 
 
 @lru_cache(maxsize=64)
@@ -60,9 +64,9 @@ def _model(endpoint: Endpoint, name: str, loop: asyncio.AbstractEventLoop) -> tu
         return RehearsalModel(), ModelSettings()
     client = _Client(
         # Both are always given, or the client would send the environment's key to this address.
-        base_url=endpoint.base_url or base.OPENAI_URL,
-        api_key=endpoint.api_key or "none",
-        timeout=httpx2.Timeout(endpoint.timeout, connect=min(base.CONNECT_SECONDS, endpoint.timeout)),
+        base_url=base.base_url(endpoint),
+        api_key=base.api_key(endpoint),
+        timeout=httpx2.Timeout(endpoint.timeout, connect=base.connect_seconds(endpoint)),
         max_retries=0,  # The client cannot retry a stream that fails midway, so all retries are ours.
     )
     # Unless told not to, OpenAI keeps a copy of every response.

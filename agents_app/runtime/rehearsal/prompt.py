@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from ..history import DESK_HEADING
 from . import details
-
-DESK_HEADING = "# From the desk"
 
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])(?![”」])")
