@@ -8,7 +8,7 @@ from agents.tracing import get_trace_provider
 from agents_app.runtime.build import MAX_HANDOFFS
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import MAX_MODEL_CALLS
-from agents_app.runtime.values import Kind
+from agents_app.runtime.values import Endpoint, Kind
 from tests.helpers.engine import endpoint, rule, run, team
 from tests.helpers.provider import Call, answer, call, hand_off, refund
 
@@ -235,3 +235,11 @@ def test_gemini_gets_back_the_signatures_of_calls_that_it_sent_at_one_index(mode
         "signed-A",
         "signed-B",
     ]
+
+
+def test_only_openai_is_asked_not_to_store_a_chat_completion(model, monkeypatch):
+    monkeypatch.setattr("agents_app.runtime.providers.base.OPENAI_URL", model.url)
+    model.will("Hi", "Hi")
+    run(Endpoint(name="main", style="chat_completions", model="m"))
+    run(endpoint(model))
+    assert [request.get("store") for request in model.requests] == [False, None]

@@ -23,7 +23,10 @@ _CUT_OFF = (None, "length", "content_filter", "error")
 async def ask(endpoint: Endpoint, model: str, request: Request, on_text: OnText) -> Answer:
     answer, finish_reason, reasoning = Answer(), None, ""
     calls: defaultdict[object, ResponseFunctionToolCall] = defaultdict(_blank_call)
-    async with aclosing(post_for_events(endpoint, "/chat/completions", _body(model, request))) as chunks:
+    body = _body(model, request)
+    if not endpoint.base_url:  # OpenAI may otherwise keep a copy. Other servers may refuse the field.
+        body["store"] = False
+    async with aclosing(post_for_events(endpoint, "/chat/completions", body)) as chunks:
         async for chunk in chunks:
             if error := chunk.get("error"):
                 raise ProviderError(STREAM_FAILED, error)
