@@ -34,9 +34,12 @@ class ConversationAdmin(RecordAdmin):
     show_full_result_count = False
 
     def get_queryset(self, request: HttpRequest) -> Any:
+        conversations = super().get_queryset(request)
+        if request.resolver_match and "object_id" in request.resolver_match.kwargs:
+            return conversations  # Only the list leaves out those with nothing written.
         written = Event.objects.filter(conversation=OuterRef("pk"), kind=Kind.CUSTOMER)
         opening = Subquery(written.values(start=Left("text", 90))[:1])
-        return super().get_queryset(request).filter(last_seq__gt=0).annotate(first_words=opening)
+        return conversations.filter(last_seq__gt=0).annotate(first_words=opening)
 
     @admin.display(description="customer")
     def who(self, conversation: Conversation) -> str:

@@ -106,3 +106,9 @@ def test_a_redaction_spares_the_reason_of_an_earlier_refund(desk, model):
     redact_message(chat.id, seq, by=desk.remy)
     earlier.refresh_from_db()
     assert earlier.reason == "Charged twice"
+
+
+def test_an_empty_conversation_is_not_listed_but_its_transcript_says_what_to_do(desk):
+    chat, client = desk.chat(), browser_of(desk.remy)
+    assert "Nothing has been written yet" in transcript(client, chat)
+    assert str(chat.id) not in client.get("/admin/conversations/conversation/").text
