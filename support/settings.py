@@ -37,10 +37,13 @@ INSTALLED_APPS = [
     "support.accounts",
     "support.conversations",
     "support.orders",
+    "support.knowledge",
+    "support.tickets",
     "support.approvals",
     "support.refunds",
     "support.turns",
     "support.transcripts",
+    "support.studio",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -5,20 +5,32 @@ from typing import Any
 from django.contrib.auth.models import Group, Permission
 
 
-def _editing(*models: str) -> list[str]:
-    return [f"definitions.{verb}_{model}" for model in models for verb in ("view", "add", "change", "delete")]
+def _editing(app: str, *models: str) -> list[str]:
+    return [f"{app}.{verb}_{model}" for model in models for verb in ("view", "add", "change", "delete")]
 
 
-_READING = ["conversations.view_conversation", "conversations.view_customer", "orders.view_order"]
+_READING = [
+    "conversations.view_conversation",
+    "conversations.view_customer",
+    "orders.view_order",
+    "tickets.view_ticket",
+    "knowledge.view_article",
+]
 
 ROLES = {
     "editor": [
-        *_editing("team", "agent", "handoff", "rule"),
+        *_editing("definitions", "team", "contextfield", "agent", "handoff", "consultation", "route", "rule"),
+        *_editing("knowledge", "article"),
         "definitions.publish_team",
         "definitions.view_release",
         "definitions.view_provider",
     ],
-    "operator": [*_READING, "conversations.operate_conversation", "refunds.view_refund"],
+    "operator": [
+        *_READING,
+        "conversations.operate_conversation",
+        "tickets.close_ticket",
+        "refunds.view_refund",
+    ],
     "approver": [*_READING, "approvals.decide_approval", "refunds.view_refund", "refunds.record_payout"],
     "reviewer": [
         *_READING,

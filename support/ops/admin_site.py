@@ -3,7 +3,10 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest
 
-_DAILY_WORK_FIRST = ["conversations", "definitions", "refunds", "orders", "auth", "accounts"]
+_DAILY_WORK_FIRST = [
+    *("conversations", "definitions", "knowledge", "tickets"),
+    *("refunds", "orders", "auth", "accounts"),
+]
 
 
 class AdminSite(admin.AdminSite):
