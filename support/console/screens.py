@@ -8,7 +8,7 @@ from uuid import UUID
 from django.contrib.auth.context_processors import PermWrapper
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Left
 from django.http import Http404
 from django.shortcuts import get_object_or_404
@@ -57,8 +57,9 @@ def inbox(user: User, tab: str, pk: UUID | None = None) -> Screen:
         .annotate(preview=Subquery(messages.values(start=Left("text", 120))[:1]))
         .order_by("updated_at" if tab == "waiting" else "-updated_at")
     )
-    counted = ("waiting", "mine")
-    context = _frame(user, "inbox", pk) | _listing(Conversation.objects.all(), tabs, tab, counted, rows)
+    context = _frame(user, "inbox", pk)
+    counts = {"waiting": context["queued"], "mine": Conversation.objects.filter(tabs["mine"][1]).count()}
+    context |= _listing(tabs, tab, counts, rows)
     if pk is None:
         return Screen("console/inbox.html", ("nav", "conversations"), context, None)
     conversation = get_object_or_404(Conversation.objects.select_related("customer", "operator"), pk=pk)
@@ -75,8 +76,8 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
         raise Http404
     refunds = Refund.objects.select_related("order__customer")
     rows = refunds.filter(_REFUND_TABS[tab][1]).order_by("-created_at" if tab == "done" else "created_at")
-    counted = ("waiting", "to-pay")
-    context = _frame(user, "approvals", pk) | _listing(Refund.objects.all(), _REFUND_TABS, tab, counted, rows)
+    context = _frame(user, "approvals", pk)
+    context |= _listing(_REFUND_TABS, tab, context["refund_counts"], rows)
     if pk is None:
         return Screen("console/approvals.html", ("nav", "refunds"), context, None)
     refund = get_object_or_404(
@@ -112,31 +113,27 @@ def _inbox_tabs(user: User) -> dict[str, tuple[str, Q]]:
 
 
 def _frame(user: User, section: str, pk: UUID | None) -> dict[str, Any]:
+    """The navigation. A screen's tabs reuse its counts."""
     context = {"user": user, "perms": PermWrapper(user), "section": section, "selected": pk}
     if user.has_perm(OPERATE):
         context["queued"] = Conversation.objects.filter(_inbox_tabs(user)["waiting"][1]).count()
     if user.has_perm(DECIDE):
-        context["undecided"] = Refund.objects.filter(
-            _REFUND_TABS["waiting"][1] | _REFUND_TABS["to-pay"][1]
-        ).count()
+        work = {name: _REFUND_TABS[name][1] for name in ("waiting", "to-pay")}
+        counts = Refund.objects.filter(work["waiting"] | work["to-pay"]).aggregate(
+            **{name: Count("pk", filter=condition) for name, condition in work.items()}
+        )
+        context |= {"refund_counts": counts, "undecided": sum(counts.values())}
     return context
 
 
 def _listing(
-    everything: QuerySet[Any],
-    tabs: dict[str, tuple[str, Q]],
-    tab: str,
-    counted: tuple[str, ...],
-    rows: QuerySet[Any],
+    tabs: dict[str, tuple[str, Q]], tab: str, counts: dict[str, int], rows: QuerySet[Any]
 ) -> dict[str, Any]:
     """Only tabs that hold work are counted: the others grow without end."""
     page = list(rows[: LIST_ROWS + 1])
     return {
         "tab": tab,
-        "tabs": [
-            (name, label, everything.filter(condition).count() if name in counted else 0)
-            for name, (label, condition) in tabs.items()
-        ],
+        "tabs": [(name, label, counts.get(name, 0)) for name, (label, _) in tabs.items()],
         "rows": page[:LIST_ROWS],
         "has_more": len(page) > LIST_ROWS,
     }

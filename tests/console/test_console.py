@@ -129,8 +129,8 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
 @pytest.mark.parametrize(
     ("page", "queries"),
     [
-        ("/console/inbox/open/{chat}/", 12),
-        ("/console/approvals/waiting/{refund}/", 11),
+        ("/console/inbox/open/{chat}/", 11),
+        ("/console/approvals/waiting/{refund}/", 9),
         ("/admin/conversations/conversation/", 6),
         ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),
