@@ -38,8 +38,8 @@ const listeners = {
 };
 for (const [name, listener] of Object.entries(listeners)) document.addEventListener(name, listener);
 
-// The header is redrawn between the clicks of a double click, so the second would press another button.
-const ignoreSecondClick = (event) => event.detail > 1 && event.target.closest("#header") && event.stopPropagation();
+// These panes are redrawn between the clicks of a double click, so the second would press another button.
+const ignoreSecondClick = (event) => event.detail > 1 && event.target.closest("#header, #ticket") && event.stopPropagation();
 document.addEventListener("click", ignoreSecondClick, { capture: true });
 
 htmx.config.wsReconnectDelay = (retries) => Math.min(5000, 250 * 2 ** retries);

@@ -19,17 +19,21 @@ from support.conversations.models import Conversation, Event, Owner
 from support.core.money import display_amount
 from support.refunds.models import Refund, Status
 from support.refunds.policy import refundable
+from support.tickets.models import MOST_URGENT_FIRST, Ticket
 
 LIST_ROWS = 50
 THREAD_EVENTS = 200
 OPERATE = "conversations.operate_conversation"
 DECIDE = "approvals.decide_approval"
+SEE_TICKETS = "tickets.view_ticket"
+CLOSE_TICKETS = "tickets.close_ticket"
 
 _REFUND_TABS = {
     "waiting": ("Waiting", Q(status=Status.FLAGGED)),
     "to-pay": ("To pay", Q(status=Status.PAYING, gateway="manual")),
     "done": ("Done", Q(status__in=[Status.PAID, Status.REJECTED, Status.FAILED])),
 }
+_TICKET_TABS = {"open": ("Open", Q(is_done=False)), "done": ("Done", Q(is_done=True))}
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,7 @@ def inbox(user: User, tab: str, pk: UUID | None = None) -> Screen:
     context |= _thread(conversation) | {
         "orders": conversation.customer.orders.order_by("-placed_at")[:10],
         "refunds": conversation.refunds.select_related("order").order_by("-created_at")[:10],
+        "tickets": conversation.tickets.order_by("is_done", "-pk")[:10] if user.has_perm(SEE_TICKETS) else (),
     }
     return Screen("console/inbox.html", ("nav", "conversations", "header", "thread", "customer"), context, pk)
 
@@ -95,7 +100,26 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     return Screen("console/approvals.html", panes, context, refund.conversation_id)
 
 
-SCREENS: dict[str, Callable[..., Screen]] = {"inbox": inbox, "approvals": approvals}
+def tickets(user: User, tab: str, pk: int | None = None) -> Screen:
+    _require(user, SEE_TICKETS)
+    if tab not in _TICKET_TABS:
+        raise Http404
+    everything = Ticket.objects.select_related("conversation__customer", "closed_by")
+    rows = everything.filter(_TICKET_TABS[tab][1])
+    rows = rows.order_by("-closed_at") if tab == "done" else rows.order_by(MOST_URGENT_FIRST, "created_at")
+    context = _frame(user, "tickets", pk)
+    context |= _listing(_TICKET_TABS, tab, {"open": context["open_tickets"]}, rows)
+    if pk is None:
+        return Screen("console/tickets.html", ("nav", "tickets"), context, None)
+    context["ticket"] = ticket = get_object_or_404(everything, pk=pk)
+    if not user.has_perm("conversations.view_conversation"):
+        return Screen("console/tickets.html", ("nav", "tickets", "ticket"), context, None)
+    context |= _thread(ticket.conversation)
+    panes = ("nav", "tickets", "ticket", "thread")
+    return Screen("console/tickets.html", panes, context, ticket.conversation_id)
+
+
+SCREENS: dict[str, Callable[..., Screen]] = {"inbox": inbox, "approvals": approvals, "tickets": tickets}
 
 
 def _require(user: User, permission: str) -> None:
@@ -112,7 +136,7 @@ def _inbox_tabs(user: User) -> dict[str, tuple[str, Q]]:
     }
 
 
-def _frame(user: User, section: str, pk: UUID | None) -> dict[str, Any]:
+def _frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
     """The navigation. A screen's tabs reuse its counts."""
     context = {"user": user, "perms": PermWrapper(user), "section": section, "selected": pk}
     if user.has_perm(OPERATE):
@@ -123,6 +147,8 @@ def _frame(user: User, section: str, pk: UUID | None) -> dict[str, Any]:
             **{name: Count("pk", filter=condition) for name, condition in work.items()}
         )
         context |= {"refund_counts": counts, "undecided": sum(counts.values())}
+    if user.has_perm(SEE_TICKETS):
+        context["open_tickets"] = Ticket.objects.filter(_TICKET_TABS["open"][1]).count()
     return context
 
 

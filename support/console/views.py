@@ -20,8 +20,10 @@ from support.conversations.models import Conversation
 from support.core.errors import Refused
 from support.refunds import payout
 from support.refunds.models import Refund
+from support.tickets import actions as tickets
+from support.tickets.models import Ticket
 
-from .screens import DECIDE, OPERATE, SCREENS
+from .screens import CLOSE_TICKETS, DECIDE, OPERATE, SCREENS
 
 
 class StaffRequest(HttpRequest):
@@ -117,3 +119,14 @@ def record_payout(request: StaffRequest, refund: Refund) -> None:
 @_action("refunds.record_payout", _PAID_BY_HAND)
 def fail_payout(request: StaffRequest, refund: Refund) -> None:
     payout.fail_payout(refund, "finance reported that it did not go out.", by=request.user)
+
+
+@_action(CLOSE_TICKETS, Ticket)
+def close_ticket(request: StaffRequest, ticket: Ticket) -> None:
+    note, seen = request.POST.get("note", ""), _number(request, "seen_through")
+    tickets.close_ticket(ticket, note, by=request.user, seen_through=seen)
+
+
+@_action(CLOSE_TICKETS, Ticket)
+def reopen_ticket(request: StaffRequest, ticket: Ticket) -> None:
+    tickets.reopen_ticket(ticket, by=request.user)

@@ -4,7 +4,6 @@ from uuid import uuid4
 import pytest
 from django.contrib.auth.models import User
 from websockets.exceptions import ConnectionClosed, InvalidStatus
-from websockets.sync.client import connect
 
 from support.conversations import actions
 from support.conversations.models import Conversation, Event
@@ -12,17 +11,7 @@ from support.refunds.models import Refund
 from tests.helpers.desk import browser_of, settle, staff
 from tests.helpers.races import race
 
-
-def feed(desk, client, page, origin=None):
-    cookies = {"Cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())}
-    url = f"{desk.url.replace('http', 'ws')}/ws/console?page={page}"
-    return connect(url, origin=origin or desk.url, additional_headers=cookies, proxy=None)
-
-
-def read_until(socket, text):
-    while text not in (html := socket.recv(10)):
-        pass
-    return html
+from .feed import feed, read_until
 
 
 def test_an_operator_takes_over_replies_hands_back_and_resolves(desk, model):
@@ -129,8 +118,8 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
 @pytest.mark.parametrize(
     ("page", "queries"),
     [
-        ("/console/inbox/open/{chat}/", 11),
-        ("/console/approvals/waiting/{refund}/", 9),
+        ("/console/inbox/open/{chat}/", 13),
+        ("/console/approvals/waiting/{refund}/", 10),
         ("/admin/conversations/conversation/", 6),
         ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),

@@ -1,0 +1,15 @@
+"""The console's socket, as a logged-in browser opens it."""
+
+from websockets.sync.client import connect
+
+
+def feed(desk, client, page, origin=None):
+    cookies = {"Cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())}
+    url = f"{desk.url.replace('http', 'ws')}/ws/console?page={page}"
+    return connect(url, origin=origin or desk.url, additional_headers=cookies, proxy=None)
+
+
+def read_until(socket, text):
+    while text not in (html := socket.recv(10)):
+        pass
+    return html
