@@ -7,11 +7,12 @@ import re
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
-from stdnum import luhn
+from stdnum import ean, luhn
 from stdnum.cn import ric
 from stdnum.exceptions import ValidationError
 from stdnum.us import ssn
 
+from . import personal_data
 from .folding import INVISIBLE
 
 MAX_DIGITS = 19
@@ -31,10 +32,15 @@ _ISSUED = re.compile(
     | 3(0[0-5]|[689]\d)\d{11,16}                                 # Diners Club
     | 35\d{14,17} | (2131|1800)\d{11}                            # JCB
     | (6[0245]\d\d|81[0-7]\d|9558|220[0-4])\d{12,15}             # UnionPay, Discover, RuPay, Mir
-    | (50|5[6-8]|63|67)\d{10,17}                                 # Maestro
+    | (8600|9704|9792|9860)\d{12}                                # Uzcard, Napas, Troy, Humo
+    | (50|5[6-8]|63|67)\d{11,17}                                 # Maestro
+    | (5018|5020|5038|5893|6304|6759|676[1-3])\d{8}              # Maestro's main ranges, at 12 digits
     """,
     re.VERBOSE,
 )
+# Twelve digits are far more often a tracking number, so the rest of Maestro's range needs a word for "card".
+_SHORT_MAESTRO = re.compile(r"(50|5[6-8]|63|67)\d{10}")
+_CARD_WORD = re.compile(r"(card|maestro|kaart|karte|carte|carta|cartão|tarjeta|卡|カード)\D{,30}\Z", re.I)
 
 
 class _Hit(NamedTuple):
@@ -83,7 +89,7 @@ def without_open_number(text: str) -> str:
             break
         if text[index].isdecimal():
             end = index
-    return text[:end]
+    return personal_data.without_open_iban(text[:end])  # Half an IBAN can look like a card.
 
 
 def _storable(text: str) -> str:
@@ -91,9 +97,22 @@ def _storable(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
 
 
-def _find(text: str) -> Iterator[_Hit]:
+def _find(text: str) -> list[_Hit]:
+    """The digits of an IBAN can pass as a card, and a rule on IBANs must get to see them whole."""
+    hits = list(_candidates(text))
+    if not (hits and (ibans := personal_data.find(["iban"], text))):
+        return hits
+    characters = list(text)
+    for start, end, _ in ibans:
+        characters[start:end] = "|" * (end - start)
+    return list(_candidates("".join(characters)))
+
+
+def _candidates(text: str) -> Iterator[_Hit]:
     """Try each stretch of whole digit groups, since a card is often followed by its expiry date."""
     for run in _RUN.finditer(text):
+        if _is_usps_tracking(digits_of(run[0])):
+            continue
         groups = list(_GROUP.finditer(text, *run.span()))
         taken_until = 0
         for index, group in enumerate(groups):
@@ -121,14 +140,22 @@ def _hits_from(text: str, groups: list[re.Match[str]]) -> Iterator[_Hit]:
         end = group.start() + len(group_digits)
         if len(digits) == 9 and _SSN_LAYOUT.fullmatch(text, start, end) and ssn.is_valid(digits):
             yield _Hit(start, end, digits, "[ID ••••]")
-        elif is_grouped_like_a_card and len(digits) >= shortest_card and _is_card(digits):
+        elif is_grouped_like_a_card and len(digits) >= shortest_card and _is_card(digits, text, start):
             yield _Hit(start, end, digits, f"[card ••••{digits[-4:]}]")
         # Only a card's last group is short. This tells it from a list of sizes or prices.
         is_grouped_like_a_card &= len(group[0]) >= 4
 
 
-def _is_card(digits: str) -> bool:
-    return bool(_ISSUED.fullmatch(digits) and luhn.is_valid(digits))
+def _is_card(digits: str, text: str, start: int) -> bool:
+    is_issued = _ISSUED.fullmatch(digits) or (
+        _SHORT_MAESTRO.fullmatch(digits) and _CARD_WORD.search(text, max(0, start - 40), start)
+    )
+    return bool(is_issued and luhn.is_valid(digits))
+
+
+def _is_usps_tracking(digits: str) -> bool:
+    """These are printed in fours, so a stretch of one often passes as a card."""
+    return bool(re.fullmatch(r"9[1-5]\d{20}", digits) and ean.calc_check_digit(digits[:-1]) == digits[-1])
 
 
 def _is_chinese_id(digits: str) -> bool:

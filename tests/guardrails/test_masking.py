@@ -1,6 +1,9 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from stdnum import iban
 
-from agents_app.guardrails.masking import digits_of, mask, mask_data
+from agents_app.guardrails.masking import digits_of, mask, mask_data, without_open_number
 
 VISA = "4111111111111111"
 HIDDEN = "[card ••••1111]"
@@ -29,6 +32,10 @@ HIDDEN = "[card ••••1111]"
         ("5555555555554444", "[card ••••4444]"),
         ("2223003122003222", "[card ••••3222]"),
         ("6205500000000000004", "[card ••••0004]"),
+        ("6759 0000 0000", "[card ••••0000]"),
+        ("my card is 570000000002", "my card is [card ••••0002]"),
+        ("DE00 4111 1111 1111 1111 00", f"DE00 {HIDDEN} 00"),  # No IBAN has these check digits.
+        (f"BE68 5390 0754 7034 {VISA}", f"BE68 5390 0754 7034 {HIDDEN}"),
         ("身份证11010519491231002X。", "身份证[ID ••••]。"),
         ("110105 19491231 002x", "[ID ••••]"),
         ("SSN 536-90-4399.", "SSN [ID ••••]."),
@@ -53,6 +60,8 @@ def test_sensitive_numbers_are_masked_however_they_are_written(text, expected):
         "2026-01-02 2026-01-05",
         "+4222222222222",  # A phone number that would pass as an old Visa card.
         "536904399",
+        "parcel 570000000002",  # Maestro's range, but nothing says that it is a card.
+        "9400 4111 1111 1111 1111 08",  # A USPS number, with its own check digit.
         "waist 28 30 32 34 36 38 40 42 44 46 48",
         "orders 4111, 1111, 1111, 1111",
     ],
@@ -69,3 +78,12 @@ def test_a_known_number_is_spared_in_any_grouping():
 def test_data_is_masked_in_keys_strings_and_numbers():
     data = {VISA: [int(VISA), f"is {VISA}"], "amount": 2.5, "gift": None}
     assert mask_data(data) == {HIDDEN: [HIDDEN, f"is {HIDDEN}"], "amount": 2.5, "gift": None}
+
+
+@given(st.sampled_from([("DE", f"{VISA}00"), ("FR", f"{VISA}3M02606"), ("IT", f"X000{VISA}ABC")]), st.data())
+def test_an_iban_that_holds_a_card_number_stays_whole_even_while_it_streams(parts, data):
+    country, account = parts
+    text = f"Pay {iban.format(country + iban.calc_check_digits(f'{country}00{account}') + account)} today"
+    assert mask(text) == text
+    so_far = text[: data.draw(st.integers(0, len(text)))]
+    assert text.startswith(mask(without_open_number(so_far)))
