@@ -6,12 +6,12 @@ from django.db import transaction
 
 from support.conversations.models import Customer
 from support.core.errors import Refused
+from support.core.table import PROGRESS_EVERY, Progress, read_table
 
 from .changes import Terms, lock_and_check
-from .columns import OrderRow
+from .columns import LAYOUT, OrderRow
 from .models import Order
 from .reading import read_orders
-from .table import PROGRESS_EVERY, Progress, read_table
 from .upsert import upsert
 
 BATCH = 1000
@@ -31,7 +31,7 @@ def import_orders(file: BinaryIO, name: str, progress: Progress | None = None) -
     """Store every order of a CSV or xlsx file, or none. `name` is what a refusal calls the file."""
     progress = progress or (lambda line: None)
     try:
-        table = read_table(file, progress)
+        table = read_table(file, LAYOUT, progress)
         # Sorted, so that two imports at once take their locks in one order.
         orders = sorted(read_orders(table), key=lambda order: order.order_id)
         columns, ignored = list(table.columns), table.ignored

@@ -11,10 +11,10 @@ from babel.numbers import get_currency_precision, get_currency_symbol
 
 from support.core.errors import Refused
 from support.core.money import to_minor
+from support.core.sheets import Cell
+from support.core.table import Table
 
 from .conventions import Readings, settle, shared_conventions
-from .sheets import Cell
-from .table import Table
 
 LONGEST_AMOUNT = 50
 _SIGNED = re.compile(

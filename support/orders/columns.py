@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
+from support.core.table import Layout
+
 
 class OrderRow(NamedTuple):
     """Amounts are in minor units. `customer_id` is the shop's own ID, not our primary key."""
@@ -26,3 +28,4 @@ class OrderRow(NamedTuple):
 COLUMNS = OrderRow._fields
 REQUIRED = COLUMNS[: COLUMNS.index("items")]
 OPTIONAL = COLUMNS[len(REQUIRED) :]
+LAYOUT = Layout("orders", dict.fromkeys(COLUMNS, ()), REQUIRED, max_rows=200_000)

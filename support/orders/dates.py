@@ -8,10 +8,10 @@ from functools import lru_cache
 from dateutil import parser
 
 from support.core.errors import Refused
+from support.core.sheets import Cell
+from support.core.table import Table
 
 from .conventions import Readings, settle, shared_conventions
-from .sheets import Cell
-from .table import Table
 
 LONGEST_DATE = 60
 YEARS = range(1970, 3000)  # Outside lie typing slips, and the zero dates of spreadsheets and databases.

@@ -13,6 +13,8 @@ from django.db.models import Model
 from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.core.money import check_currency
+from support.core.sheets import EXCEL_DIGITS, Cell
+from support.core.table import Table, quote
 
 from .amounts import read_amounts
 from .columns import COLUMNS, OrderRow
@@ -20,8 +22,6 @@ from .dates import read_moments
 from .defusing import restore
 from .items import mask_items
 from .models import Order
-from .sheets import EXCEL_DIGITS, Cell
-from .table import Table, quote
 
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")

@@ -1,9 +1,11 @@
 import codecs
 import csv
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
+from support.orders.columns import LAYOUT
 from support.orders.models import Order
 
 from .files import as_csv, as_xlsx, orders_csv, rows, with_sheet_xml
@@ -91,12 +93,12 @@ def test_an_unreadable_file_is_explained(refusal, expected):
 @pytest.mark.parametrize(
     ("limit", "value", "expected"),
     [
-        ("sheets.MAX_FILE_MIB", 0, "The file is larger than 0 MiB"),
-        ("sheets.MAX_UNZIPPED_MIB", 0, "The workbook unzips to more than 0 MiB"),
-        ("table.MAX_ORDERS", 1, "The file has more than 1 orders"),
-        ("table.MAX_ROW_NUMBER", 2, "The file goes on past row 2"),
+        ("core.sheets.MAX_FILE_MIB", 0, "The file is larger than 0 MiB"),
+        ("core.sheets.MAX_UNZIPPED_MIB", 0, "The workbook unzips to more than 0 MiB"),
+        ("orders.actions.LAYOUT", replace(LAYOUT, max_rows=1), "The file has more than 1 orders"),
+        ("core.table.MAX_ROW_NUMBER", 2, "The file goes on past row 2"),
     ],
 )
 def test_limits(refusal, monkeypatch, limit, value, expected):
-    monkeypatch.setattr(f"support.orders.{limit}", value)
+    monkeypatch.setattr(f"support.{limit}", value)
     assert expected in refusal(as_xlsx(TABLE))

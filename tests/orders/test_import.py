@@ -124,8 +124,8 @@ def test_queries_grow_by_the_batch(run_import, django_assert_num_queries, count,
 
 
 def test_progress_and_ignored_columns_go_to_standard_error(run_import, capsys, monkeypatch):
-    for name in ("table.PROGRESS_EVERY", "actions.PROGRESS_EVERY", "actions.BATCH"):
-        monkeypatch.setattr(f"support.orders.{name}", 2)
+    for name in ("core.table.PROGRESS_EVERY", "orders.actions.PROGRESS_EVERY", "orders.actions.BATCH"):
+        monkeypatch.setattr(f"support.{name}", 2)
     assert run_import(orders_csv({"Tracking no": "1"}, {}, {})) == "Orders: 3 created, 0 updated.\n"
     assert capsys.readouterr().err.splitlines() == [
         "Read 2 rows",

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
+from support.core.table import quote
 from support.ops.command import DeskCommand
 from support.orders.actions import import_orders
 from support.orders.columns import OPTIONAL, REQUIRED
 from support.orders.export import export_orders
-from support.orders.table import quote
 
 
 class Command(DeskCommand):

@@ -1,18 +1,16 @@
 """Find the header in a file, and hold what is below it by column."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from typing import BinaryIO, TypeVar
 
-from support.core.errors import Refused
-
-from .columns import COLUMNS, REQUIRED
+from .errors import Refused
 from .sheets import BrokenQuotes, Cell, Row, Unusable, open_sheets
 
-MAX_ORDERS = 200_000
 MAX_ROW_NUMBER = 2**20  # A spreadsheet's own limit; it bounds the empty rows too.
 HEADER_WITHIN = 30
 PROBLEMS_SHOWN = 10
@@ -21,6 +19,25 @@ PROGRESS_EVERY = 10_000
 
 T = TypeVar("T")
 Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What one kind of file holds."""
+
+    noun: str
+    """What its rows are, in the plural."""
+    columns: Mapping[str, Sequence[str]]
+    """Each column's name, and the other headings that mean it."""
+    required: Sequence[str]
+    max_rows: int
+
+    @cached_property
+    def _by_letters(self) -> dict[str, str]:
+        return {_letters(word): name for name, others in self.columns.items() for word in (name, *others)}
+
+    def column(self, heading: Cell) -> str | None:
+        return self._by_letters.get(_letters(heading)) if heading else None
 
 
 @dataclass(frozen=True)
@@ -59,11 +76,12 @@ def quote(cell: Cell) -> str:
     return text and f"“{text[:CHARACTERS_SHOWN]}{'…' * (len(text) > CHARACTERS_SHOWN)}”"
 
 
-def read_table(file: BinaryIO, progress: Progress) -> Table:
-    header, rows = _find_header(open_sheets(file))
-    names = [_column(heading) for heading in header]
-    if repeated := [name for name in COLUMNS if names.count(name) > 1]:
-        raise Refused(f"The header has {repeated[0]} more than once. Keep one such column.")
+def read_table(file: BinaryIO, layout: Layout, progress: Progress = lambda line: None) -> Table:
+    header, rows = _find_header(open_sheets(file), layout)
+    names = [layout.column(heading) for heading in header]
+    if repeated := [name for name in layout.columns if names.count(name) > 1]:
+        twins = " and ".join(quote(heading) for heading in header if layout.column(heading) == repeated[0])
+        raise Refused(f"The header has {repeated[0]} more than once, as {twins}. Keep one such column.")
     table = Table(
         row_numbers=[],
         columns={name: [] for name in names if name},
@@ -80,8 +98,10 @@ def read_table(file: BinaryIO, progress: Progress) -> Table:
                 f"Row {number} has {len(row)} cells, but the header has {len(header)}. "
                 'Put quotes around a cell that holds the delimiter, as in "49,90".'
             )
-        if len(table.row_numbers) == MAX_ORDERS:
-            raise Refused(f"The file has more than {MAX_ORDERS:,} orders. Split it and import each part.")
+        if len(table.row_numbers) == layout.max_rows:
+            raise Refused(
+                f"The file has more than {layout.max_rows:,} {layout.noun}. Split it and import each part."
+            )
         table.row_numbers.append(number)
         for place, cells in places:
             cells.append(row[place] if place < len(row) else "")
@@ -94,30 +114,23 @@ def _letters(heading: Cell) -> str:
     return re.sub(r"[\W_]", "", str(heading)).casefold()
 
 
-_COLUMN_BY_LETTERS = {_letters(name): name for name in COLUMNS}
-
-
-def _column(heading: Cell) -> str | None:
-    return _COLUMN_BY_LETTERS.get(_letters(heading)) if heading else None
-
-
-def _find_header(sheets: list[Iterator[Row]]) -> tuple[Sequence[Cell], Iterator[Row]]:
+def _find_header(sheets: list[Iterator[Row]], layout: Layout) -> tuple[Sequence[Cell], Iterator[Row]]:
     found = []
-    fewest_missing = list(REQUIRED)
+    fewest_missing = list(layout.required)
     for rows in sheets:
         with suppress(BrokenQuotes):
             for _, row in islice(rows, HEADER_WITHIN):
-                names = set(map(_column, row))
-                missing = [name for name in REQUIRED if name not in names]
+                names = set(map(layout.column, row))
+                missing = [name for name in layout.required if name not in names]
                 if not missing:
                     found.append((row, rows))
                     break
                 fewest_missing = min(fewest_missing, missing, key=len)
     if len(found) > 1:
-        raise Refused("More than one sheet holds orders. Put them on one sheet, or hide the others.")
+        raise Refused(f"More than one sheet holds {layout.noun}. Put them on one sheet, or hide the others.")
     if not found:
         raise Refused(
             f"The header lacks {', '.join(fewest_missing)}. "
-            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(REQUIRED)}."
+            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(layout.required)}."
         )
     return found[0]

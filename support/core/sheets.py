@@ -14,7 +14,7 @@ from zipfile import ZipFile
 from openpyxl import Workbook, load_workbook
 from openpyxl.cell.read_only import EMPTY_CELL
 
-from support.core.errors import Refused
+from .errors import Refused
 
 MIB = 2**20
 MAX_FILE_MIB = 50
