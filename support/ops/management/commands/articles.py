@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError, CommandParser
+
+from agents_app.definitions.models import Team
+from support.knowledge.actions import import_articles
+from support.knowledge.sources import sources_at
+from support.ops.command import DeskCommand
+
+
+class Command(DeskCommand):
+    help = "Import help articles from Markdown, CSV or xlsx."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        importing = parser.add_subparsers(dest="action", required=True).add_parser(
+            "import",
+            help="add or update every article of a folder or a file, or none",
+            description="Columns of a CSV or xlsx file: title, body. Optional: url, keywords, hidden.",
+        )
+        importing.add_argument(
+            "path", type=Path, metavar="PATH", help="a folder of .md files, or one .md, .csv or .xlsx file"
+        )
+        importing.add_argument("--team", metavar="SLUG", help="only this team finds them (default: all do)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        slug = options["team"]
+        team = None if slug is None else self._team(slug)
+        self.say(str(import_articles(sources_at(options["path"]), team)))
+
+    def _team(self, slug: str) -> Team:
+        teams = {team.slug: team for team in Team.objects.all()}
+        if slug not in teams:
+            raise CommandError(f"There is no team “{slug}”. Teams here: {', '.join(teams) or 'none'}.")
+        return teams[slug]
