@@ -16,7 +16,9 @@ Usage: switchboard COMMAND
   migrate                          create or update the database (production)
   createsuperuser                  add the first member of staff
   team import FILE [--publish]     load a team from YAML; FILE may be a bundled team, such as shop
+  team import FILE --dry-run       print what that would change
   team export SLUG                 print a team as YAML
+  articles import PATH             load help articles from a folder of Markdown, or from CSV or xlsx
   orders import FILE               load orders from CSV or xlsx
   orders export                    print the orders as CSV
   apikey create NAME --role ROLE   make a service account and print its key

@@ -22,6 +22,7 @@ CONCURRENT_TASKS = 200
 SECRET_KEY = _environment.secret_key
 DATABASES = {"default": _environment.database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # A folder of help articles.
 ROOT_URLCONF = "support.urls"
 
 INSTALLED_APPS = [

@@ -13,5 +13,6 @@ urlpatterns = [
     path("console/", include("support.console.urls")),
     path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("admin/studio/", include("support.studio.urls")),
     path("admin/", admin.site.urls),
 ]

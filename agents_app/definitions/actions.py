@@ -1,68 +1,139 @@
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
+from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
 
-from agents_app.runtime.tools import TOOLS
-from agents_app.spec.team import RuleSpec, TeamSpec
-from agents_app.spec.validation import InvalidTeam, check_references
+from agents_app.spec.diff import TEAM_PART, Change, changes_between, changes_in_data, with_parts
+from agents_app.spec.team import TeamSpec
+from agents_app.spec.validation import InvalidTeam
 
-from .models import Agent, Handoff, Provider, Release, Rule, Team
-from .specs import draft_spec
+from .drafts import editing, lock_team, write_draft
+from .models import Provider, Release, Team
+from .specs import check_team, draft_data, draft_spec, live_spec, release_spec
+
+NO_TEAM = "new"
 
 
-def publish_team(team: Team, *, by: User | None) -> Release:
-    """Freeze the draft and make it live. An unchanged draft leaves the live release in place."""
-    team = Team.objects.select_related("live_release").get(pk=team.pk)
-    spec = draft_spec(team)
-    _check(spec)
+def publish_team(
+    team: Team, *, by: User | None, note: str = "", parts: Collection[str] | None = None, reviewed: str = ""
+) -> Release:
+    """Freeze the draft, or these parts of it, and make it live. No change leaves the live release in place.
+
+    `reviewed` is the `version_of` what the editor was shown, so that nothing goes live unseen.
+    """
+    with transaction.atomic():  # Or a save could land between two of the reads.
+        team = lock_team(team.pk)
+        spec, live = draft_spec(team), live_spec(team)
+        _check_unchanged(reviewed, version_of(team))
+    changed = {change.part for change in changes_between(live, spec)}
+    if live and parts is not None and not changed.issubset(parts):
+        spec = with_parts(live, spec, parts)
+    check_team(spec)
+    return _go_live(team, spec, by, note)
+
+
+def version_of(team: Team) -> str:
+    """Changes with each release and each edit."""
+    return f"{team.live_release_id}:{team.edits.aggregate(last=Max('pk'))['last']}"
+
+
+def _check_unchanged(reviewed: str, version: str) -> None:
+    if reviewed and reviewed != version:
+        raise InvalidTeam("The team has changed since you opened this page. Look at the changes again")
+
+
+@transaction.atomic
+def discard_draft(team: Team, *, by: User | None, reviewed: str = "") -> None:
+    team = lock_team(team.pk)
+    _check_unchanged(reviewed, version_of(team))
+    if live := live_spec(team):
+        _replace_draft(team, live, by=by, how="Discarded the unpublished changes")
+
+
+def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: str = "") -> Release:
+    """Publish an earlier release again, or one agent as it was in it.
+
+    The draft follows, or the next publish would bring the fault back. No unpublished edit is lost.
+    """
+    with transaction.atomic():
+        team = lock_team(release.team_id)
+        _check_unchanged(reviewed, version_of(team))
+        live, spec = live_spec(team), release_spec(release.digest)
+        assert live
+        note = f"Rolled back to release {release.number}."
+        if agent:
+            if agent not in spec.by_slug:
+                raise InvalidTeam(f"{release} has no agent “{agent}”")
+            note = f"Rolled {spec.agent(agent).name} back to release {release.number}."
+            spec = with_parts(live, spec, [agent])
+        check_team(spec)
+        with suppress(InvalidTeam):
+            _follow_in_draft(team, live, spec, by)
+        return _go_live(team, spec, by, note)
+
+
+def _follow_in_draft(team: Team, was_live: TeamSpec, restored: TeamSpec, by: User | None) -> None:
+    draft = draft_spec(team)
+    edited = {change.part for change in changes_between(was_live, draft)}
+    untouched = {TEAM_PART, *was_live.by_slug, *restored.by_slug} - edited
+    _replace_draft(team, with_parts(draft, restored, untouched), by=by, how="Followed a rollback")
+
+
+def _go_live(team: Team, spec: TeamSpec, by: User | None, note: str) -> Release:
     if team.live_release and team.live_release.digest == spec.digest:
         return team.live_release
     with transaction.atomic():
-        if Team.objects.select_for_update().get(pk=team.pk).live_release_id != team.live_release_id:
+        if lock_team(team.pk).live_release_id != team.live_release_id:
             raise InvalidTeam(
-                "Someone else has just published this team. Look at their release, then try again."
+                "Someone else has just published this team. Look at their release, then try again"
             )
         team.live_release = Release.objects.create(
             team=team,
             number=(team.releases.aggregate(last=Max("number"))["last"] or 0) + 1,
             snapshot=spec.model_dump(mode="json"),
             digest=spec.digest,
+            note=note,
             published_by=by,
         )
         team.save(update_fields=["live_release"])
     return team.live_release
 
 
+class ImportPreview(NamedTuple):
+    team: Team | None
+    """The one whose draft would be replaced."""
+    changes: list[Change]
+    version: str
+
+
+def preview_import(spec: TeamSpec) -> ImportPreview:
+    team = Team.objects.filter(slug=spec.slug).first()
+    if team is None:
+        return ImportPreview(None, changes_between(None, spec), NO_TEAM)
+    version = version_of(team)
+    try:
+        return ImportPreview(team, changes_between(draft_spec(team), spec), version)
+    except InvalidTeam:
+        return ImportPreview(team, changes_in_data(draft_data(team), spec.model_dump(mode="json")), version)
+
+
 @transaction.atomic
-def import_team(spec: TeamSpec) -> Team:
+def import_team(spec: TeamSpec, *, by: User | None = None, reviewed: str = "") -> Team:
     """Replace the draft of the team with this slug, or make the team. Its releases stay."""
-    _check(spec)
-    team, _ = Team.objects.update_or_create(
-        slug=spec.slug, defaults={"name": spec.name, "instructions": spec.instructions}
-    )
-    team.rules.all().delete()
-    Handoff.objects.filter(source__team=team).delete()
-    team.agents.exclude(slug__in=[agent.slug for agent in spec.agents]).delete()
-    providers = {provider.name: provider for provider in Provider.objects.all()}
-    rows: dict[str, Agent] = {}
-    for agent in spec.agents:
-        fields = agent.model_dump(mode="json", include={"name", "instructions", "model", "tools"})
-        rows[agent.slug], _ = team.agents.update_or_create(
-            slug=agent.slug, defaults=fields | {"provider": providers.get(agent.provider)}
-        )
-        _add_rules(team, rows[agent.slug], agent.rules)
-    _add_rules(team, None, spec.rules)
-    Handoff.objects.bulk_create(
-        Handoff(source=rows[agent.slug], target=rows[handoff.to], description=handoff.description)
-        for agent in spec.agents
-        for handoff in agent.handoffs
-    )
-    team.entry_agent = rows[spec.entry]
-    team.save(update_fields=["entry_agent"])
+    team, is_new = Team.objects.get_or_create(slug=spec.slug)
+    _check_unchanged(reviewed, NO_TEAM if is_new else version_of(lock_team(team.pk)))
+    _replace_draft(team, spec, by=by, how="Imported a file")
     return team
+
+
+def _replace_draft(team: Team, spec: TeamSpec, *, by: User | None, how: str) -> None:
+    check_team(spec)
+    with editing(team, by=by, how=how):
+        write_draft(team, spec)
 
 
 def add_environment_provider() -> None:
@@ -70,13 +141,3 @@ def add_environment_provider() -> None:
     if settings.ENVIRONMENT_PROVIDER:
         is_default = not Provider.objects.filter(is_default=True).exists()
         Provider.objects.get_or_create(name=Provider.ENVIRONMENT, defaults={"is_default": is_default})
-
-
-def _check(spec: TeamSpec) -> None:
-    check_references(spec, tools=TOOLS, providers=set(Provider.objects.values_list("name", flat=True)))
-
-
-def _add_rules(team: Team, agent: Agent | None, rules: Iterable[RuleSpec]) -> None:
-    Rule.objects.bulk_create(
-        Rule(team=team, agent=agent, **rule.model_dump() | {"terms": "\n".join(rule.terms)}) for rule in rules
-    )

@@ -1,51 +1,84 @@
 """Read a team's draft, or one of its releases, as a spec."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from agents_app.runtime.tools import TOOLS
+from agents_app.spec import context
+from agents_app.spec.output import output_fields
+from agents_app.spec.references import Scope, check_references
 from agents_app.spec.team import TeamSpec
 from agents_app.spec.validation import InvalidTeam, parse_team
 
-from .models import Handoff, Release, Team
+from .models import Consultation, ContextField, Handoff, Part, Provider, Release, Team
+
+
+def draft_data(team: Team) -> dict[str, Any]:
+    """The draft as it stands, valid or not."""
+    agents = list(team.agents.select_related("provider"))
+    handoffs, consults = (
+        _grouped(model.objects.filter(source__team=team).select_related("target"), "source_id")
+        for model in (Handoff, Consultation)
+    )
+    rules = _grouped(team.rules.select_related("provider"), "agent_id")
+    return {
+        "slug": team.slug,
+        "name": team.name,
+        "entry": next((agent.slug for agent in agents if agent.pk == team.entry_agent_id), ""),
+        "instructions": team.instructions,
+        "context": [field.as_data() for field in team.context_fields.all()],
+        "routes": [route.as_data() for route in team.routes.select_related("target")],
+        "rules": rules[None],
+        "agents": [
+            agent.as_data()
+            | {"handoffs": handoffs[agent.pk], "consults": consults[agent.pk], "rules": rules[agent.pk]}
+            for agent in agents
+        ],
+    }
+
+
+def _grouped(rows: Iterable[Part], key: str) -> dict[int | None, list[dict[str, Any]]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[getattr(row, key)].append(row.as_data())
+    return groups
 
 
 def draft_spec(team: Team) -> TeamSpec:
-    agents = list(team.agents.select_related("provider"))
-    slugs = {agent.pk: agent.slug for agent in agents}
-    if team.entry_agent_id not in slugs:
-        raise InvalidTeam("Choose the team's entry agent." if agents else "Add an agent to the team first.")
-    handoffs = list(Handoff.objects.filter(source__team=team).select_related("target"))
-    rules = list(team.rules.all())
+    data = draft_data(team)
+    if not data["entry"]:
+        raise InvalidTeam(
+            "Choose the team's entry agent" if data["agents"] else "Add an agent to the team first"
+        )
+    return parse_team(data)
 
-    def rules_of(agent_id: int | None) -> list[dict[str, Any]]:
-        return [rule.as_data() for rule in rules if rule.agent_id == agent_id]
 
-    return parse_team(
-        {
-            "slug": team.slug,
-            "name": team.name,
-            "entry": slugs[team.entry_agent_id],
-            "instructions": team.instructions,
-            "rules": rules_of(None),
-            "agents": [
-                {
-                    "slug": agent.slug,
-                    "name": agent.name,
-                    "instructions": agent.instructions,
-                    "provider": agent.provider.name if agent.provider else "",
-                    "model": agent.model,
-                    "tools": agent.tools,
-                    "handoffs": [
-                        {"to": handoff.target.slug, "description": handoff.description}
-                        for handoff in handoffs
-                        if handoff.source_id == agent.pk
-                    ],
-                    "rules": rules_of(agent.pk),
-                }
-                for agent in agents
-            ],
-        }
-    )
+def check_team(spec: TeamSpec) -> None:
+    """Raise InvalidTeam unless the team can run on this install."""
+    check_references(spec, tools=TOOLS, providers=_provider_names())
+
+
+def draft_scope(team: Team) -> Scope:
+    """What a form for a part of this team may name."""
+    if team.pk is None:
+        return Scope({}, {}, TOOLS, _provider_names())
+    fields = {row.name: context.ContextField(**row.as_data()) for row in team.context_fields.all()}
+    outputs = {
+        slug: output_fields(schema) for slug, schema in team.agents.values_list("slug", "output_schema")
+    }
+    return Scope(fields, outputs, TOOLS, _provider_names())
+
+
+def shop_fields() -> list[context.ContextField]:
+    """The context fields that the shop may set, in every team's draft."""
+    fields = (context.ContextField(**row.as_data()) for row in ContextField.objects.all())
+    return [field for field in fields if "shop" in field.set_by]
+
+
+def _provider_names() -> set[str]:
+    return set(Provider.objects.values_list("name", flat=True))
 
 
 @lru_cache(maxsize=32)
@@ -54,6 +87,10 @@ def release_spec(digest: str) -> TeamSpec:
     return TeamSpec.model_validate(
         Release.objects.filter(digest=digest).values_list("snapshot", flat=True)[0]
     )
+
+
+def live_spec(team: Team) -> TeamSpec | None:
+    return release_spec(team.live_release.digest) if team.live_release else None
 
 
 def has_unpublished_changes(team: Team) -> bool:

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .folding import fold
+from .folding import Span, fold, unfolded_spans
 
 _WORD_CHARACTER = "[0-9a-z\u00df-\u052f]"
 
@@ -14,6 +14,10 @@ def find(keywords: tuple[str, ...], text: str) -> str | None:
     return match[0] if match else None
 
 
+def spans(keywords: tuple[str, ...], text: str) -> list[Span]:
+    return unfolded_spans(text, lambda folded: (hit.span() for hit in _compile(keywords).finditer(folded)))
+
+
 def reach(keywords: tuple[str, ...]) -> int:
     """How many folded characters one match can span."""
     return max(len(fold(keyword)) for keyword in keywords)
@@ -21,7 +25,8 @@ def reach(keywords: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=512)
 def _compile(keywords: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile("|".join(_bounded(fold(keyword).strip()) for keyword in keywords))
+    longest_first = sorted((fold(keyword).strip() for keyword in keywords), key=len, reverse=True)
+    return re.compile("|".join(map(_bounded, longest_first)))
 
 
 def _bounded(keyword: str) -> str:

@@ -5,13 +5,20 @@ from typing import Any
 
 import re2
 
-from .folding import fold
+from .folding import Span, fold, unfolded_spans
 
 
 def find(patterns: tuple[str, ...], text: str) -> str | None:
     """Return the first pattern that matches the text."""
     folded = fold(text)
     return next((pattern for pattern in patterns if compile_pattern(pattern).search(folded)), None)
+
+
+def spans(patterns: tuple[str, ...], text: str) -> list[Span]:
+    compiled = list(map(compile_pattern, patterns))
+    return unfolded_spans(
+        text, lambda folded: (hit.span() for each in compiled for hit in each.finditer(folded))
+    )
 
 
 @lru_cache(maxsize=2048)

@@ -1,6 +1,8 @@
 """Turn a spec into the SDK's agents, tools and handoffs, once for each release."""
 
-from functools import lru_cache
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from agents import (
@@ -9,25 +11,31 @@ from agents import (
     Handoff,
     HandoffInputData,
     RunConfig,
+    Tool,
     ToolErrorFormatterArgs,
     ToolExecutionConfig,
     handoff,
     set_trace_processors,
 )
 
-from agents_app.spec.team import AgentSpec, HandoffSpec, TeamSpec
+from agents_app.spec.conditions import holds
+from agents_app.spec.edges import ConsultSpec, HandoffSpec
+from agents_app.spec.output import schema_of
+from agents_app.spec.references import SEND_REPLY
+from agents_app.spec.team import AgentSpec, TeamSpec
 
-from .history import DESK_HEADING
+from .consulting import Question, consult
+from .handoffs import arguments_of, hand_off
 from .model_call import TurnModel
-from .screening import admits_handoff
-from .state import Halt, current_turn
-from .tool_calls import call_tool, reject_call
-from .tools import TOOLS, Briefing, ToolSpec
-from .values import Escalation, Kind, now
-
-MAX_HANDOFFS = 4
+from .prompts import agent_instructions
+from .replies import send_structured_reply
+from .state import TurnState, current_turn
+from .tool_calls import call_tool, reject_call, set_context
+from .tools import CONTEXT_SETTER, TOOLS, ToolSpec
 
 set_trace_processors([])  # The SDK's own would send traces, with their content, to OpenAI.
+
+BuiltIn = Callable[[TurnState, Any], Awaitable[dict[str, Any]]]
 
 
 def _explain_unknown_tool(failure: ToolErrorFormatterArgs[Any]) -> str | None:
@@ -42,67 +50,106 @@ RUN_CONFIG = RunConfig(
     tool_not_found_behavior="return_error_to_model",
     tool_name_collision_policy="error",
     tool_error_formatter=_explain_unknown_tool,
-    tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),  # Keeps the transcript in order.
+    # Keeps the transcript in order, and lets a consulted agent borrow the turn.
+    tool_execution=ToolExecutionConfig(max_function_tool_concurrency=1),
 )
 
 
 @lru_cache(maxsize=32)
 def build_agents(spec: TeamSpec) -> dict[str, Agent[Any]]:
-    agents: dict[str, Agent[Any]] = {
+    # As they are when consulted: without handoffs or consultations of their own, so nothing can loop.
+    advisers: dict[str, Agent[Any]] = {
         agent.slug: Agent(
-            name=agent.slug,
-            instructions=_instructions,
-            model=TurnModel(),
-            tools=[_tool(TOOLS[name]) for name in agent.tools],
+            name=agent.slug, instructions=_instructions, model=TurnModel(), tools=_tools(agent, spec)
         )
         for agent in spec.agents
     }
+    agents = {
+        slug: adviser.clone(
+            tools=[
+                *adviser.tools,
+                *(_consultation(edge, advisers[edge.agent]) for edge in spec.agent(slug).consults),
+            ]
+        )
+        for slug, adviser in advisers.items()
+    }
     for agent in spec.agents:
-        agents[agent.slug].handoffs = [
-            _handoff(edge, spec.agent(edge.to), agents[edge.to]) for edge in agent.handoffs
-        ]
+        agents[agent.slug].handoffs = [_handoff(edge, spec, agents[edge.to]) for edge in agent.handoffs]
     return agents
 
 
 def _instructions(_context: Any, agent: Agent[Any]) -> str:
     turn = current_turn.get()
-    facts = "".join(f"\nLatest {name} in this conversation: {value}" for name, value in turn.facts.items())
-    # What changes comes last, so that providers can cache the rest.
-    desk = f"{DESK_HEADING}\nToday is {now():%A %Y-%m-%d} (UTC).{facts}"
-    return "\n\n".join(filter(None, (turn.spec.instructions, turn.spec.agent(agent.name).instructions, desk)))
+    return agent_instructions(
+        turn.spec, turn.spec.agent(agent.name), turn.values, turn.hide, consulted=bool(turn.consultation)
+    )
 
 
-def _tool(tool: ToolSpec) -> FunctionTool:
+def _tools(agent: AgentSpec, spec: TeamSpec) -> list[Tool]:
+    tools: list[Tool] = [
+        _context_setter(spec) if TOOLS[name] is CONTEXT_SETTER else _tool(TOOLS[name]) for name in agent.tools
+    ]
+    return [*tools, _structured_reply(agent)] if agent.output_schema else tools
+
+
+def _tool(tool: ToolSpec, built_in: BuiltIn | None = None) -> FunctionTool:
     async def invoke(_context: Any, arguments: str) -> str:
-        return await call_tool(current_turn.get(), tool, arguments)
+        turn = current_turn.get()
+        return await call_tool(turn, tool, arguments, built_in and partial(built_in, turn))
 
     return FunctionTool(tool.name, tool.description, tool.arguments.model_json_schema(), invoke)
 
 
-def _handoff(edge: HandoffSpec, target: AgentSpec, agent: Agent[Any]) -> Handoff[Any, Any]:
-    def on_handoff(_context: Any, briefing: Briefing) -> None:
-        turn = current_turn.get()
-        if turn.stop:
-            return
-        if turn.handoffs == MAX_HANDOFFS:
-            turn.escalate(Escalation("The agents kept handing off without answering.", is_failure=True))
-        elif not admits_handoff(turn, target):
-            turn.stop = Halt()
-        else:
-            turn.record(Kind.HANDOFF, to=target.slug, to_name=target.name, briefing=briefing.model_dump())
-            turn.handoffs += 1
-            turn.agent = target
+def _context_setter(spec: TeamSpec) -> FunctionTool:
+    fields = [field for field in spec.context if "model" in field.set_by]
+    lines = [f"- {field.name}: {field.description} ({field.expects})" for field in fields]
+    description = "\n".join([f"{CONTEXT_SETTER.description} The fields:", *lines])
+    tool = _tool(replace(CONTEXT_SETTER, description=description), set_context)
+    tool.params_json_schema["properties"]["field"]["enum"] = [field.name for field in fields]
+    return tool
+
+
+def _consultation(edge: ConsultSpec, adviser: Agent[Any]) -> FunctionTool:
+    tool = ToolSpec(edge.tool_name, edge.description, Question)
+    return _tool(tool, lambda turn, question: consult(turn, adviser, RUN_CONFIG, question))
+
+
+def _structured_reply(agent: AgentSpec) -> FunctionTool:
+    """A tool and not a response format, which DeepSeek refuses and many servers cannot mix with tools."""
+
+    async def invoke(_context: Any, arguments: str) -> str:
+        return await send_structured_reply(current_turn.get(), arguments)
+
+    description = "Send your reply. It is worded from these fields, and ends your turn."
+    return FunctionTool(
+        SEND_REPLY, description, schema_of(agent.output_schema), invoke, strict_json_schema=False
+    )
+
+
+def _handoff(edge: HandoffSpec, spec: TeamSpec, agent: Agent[Any]) -> Handoff[Any, Any]:
+    arguments = arguments_of(edge, spec)
+
+    async def on_handoff(_context: Any, filled: Any) -> None:
+        if not (turn := current_turn.get()).stop:
+            await hand_off(turn, edge, filled.model_dump(by_alias=True))
+
+    def is_enabled(_context: Any, _agent: Agent[Any]) -> bool:
+        return holds(edge.when, current_turn.get().values)
 
     def explain_failure(_context: Any, _error: Exception) -> str:
-        message = f"Give a JSON object of strings with the keys {', '.join(Briefing.model_fields)}."
+        keys = (
+            f"{field.alias or name}: {field.description}" for name, field in arguments.model_fields.items()
+        )
+        message = f"Give a JSON object of strings with these keys. {' '.join(keys)}"
         return reject_call(current_turn.get(), edge.tool_name, "invalid_arguments", message)
 
     return handoff(
         agent,
         tool_name_override=edge.tool_name,
         tool_description_override=edge.description,
-        input_type=Briefing,
+        input_type=arguments,
         on_handoff=on_handoff,
+        is_enabled=is_enabled if edge.when else True,
         input_filter=_derived_history,
         failure_error_function=explain_failure,
     )

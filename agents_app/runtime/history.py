@@ -1,7 +1,7 @@
 """Derive an agent's model input from the transcript. Nothing else decides what a model has seen."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,27 +12,50 @@ WINDOW_CHARACTERS = 24_000
 UNANSWERED_CHARACTERS = 48_000
 MESSAGES_BESIDE_BRIEFING = 6
 NOTE = "[Internal note]"
-DESK_HEADING = "# From the desk"
 
 Item = dict[str, Any]
+Hide = Callable[[str], str]
+
+_MESSAGES = (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.REFUND)
+_FROM_PEOPLE_AND_LEDGER = (Kind.CUSTOMER, Kind.OPERATOR, Kind.REFUND, Kind.HANDBACK)
 
 
-def model_input(entries: Sequence[Entry], *, agent: str, answered_through: int) -> list[Item]:
+def model_input(
+    entries: Sequence[Entry], *, agent: str, answered_through: int, hide: Hide = str
+) -> list[Item]:
     """The agent's view of the past, then the messages that await its answer."""
     past = [entry for entry in _admissible(entries) if not _awaits_answer(entry, answered_through)]
-    past = _newest(_since_briefing(past, agent)[-WINDOW_ENTRIES:], WINDOW_CHARACTERS)
+    past = _newest(_passed_along(past, agent)[-WINDOW_ENTRIES:], WINDOW_CHARACTERS)
     waiting = _newest(unanswered(entries, answered_through), UNANSWERED_CHARACTERS)
-    return [item for index, entry in enumerate(past + waiting) for item in _items(entry, index)]
+    shown = [_hidden(entry, hide) for entry in past + waiting]
+    latest = max((index for index, entry in enumerate(shown) if entry.kind == Kind.HANDOFF), default=-1)
+    items: list[Item] = []
+    for index, entry in enumerate(shown):
+        if index == latest:
+            items = _with_own_handoff(items, entry)
+        else:
+            items += _items(entry, index)
+    return items
 
 
 def unanswered(entries: Sequence[Entry], answered_through: int) -> list[Entry]:
     return [entry for entry in _admissible(entries) if _awaits_answer(entry, answered_through)]
 
 
-def messages_handed_over(entries: Sequence[Entry], answered_through: int) -> list[Entry]:
-    """The customer's messages that the next agent may see, if the conversation is handed off now."""
-    written = [entry for entry in _admissible(entries) if entry.kind == Kind.CUSTOMER]
-    return written[-MESSAGES_BESIDE_BRIEFING - len(unanswered(entries, answered_through)) :]
+def messages_handed_over(entries: Sequence[Entry], handoff: Entry) -> list[Entry]:
+    """The customer's messages that the next agent may see after this handoff."""
+    answered_through = handoff.data["answered_through"]
+    past = [entry for entry in _admissible(entries) if not _awaits_answer(entry, answered_through)]
+    seen = _passed_along([*past, handoff], handoff.data["to"])[-WINDOW_ENTRIES:]
+    return [entry for entry in seen if entry.kind == Kind.CUSTOMER] + unanswered(entries, answered_through)
+
+
+def map_strings(data: Any, change: Hide) -> Any:
+    if isinstance(data, dict):
+        return {key: map_strings(item, change) for key, item in data.items()}
+    if isinstance(data, list):
+        return [map_strings(item, change) for item in data]
+    return change(data) if isinstance(data, str) else data
 
 
 def _awaits_answer(entry: Entry, answered_through: int) -> bool:
@@ -41,34 +64,55 @@ def _awaits_answer(entry: Entry, answered_through: int) -> bool:
 
 def _admissible(entries: Sequence[Entry]) -> list[Entry]:
     """Leave out blocked messages with their set replies, redacted ones, and what no model needs."""
-    blocked = {entry.data.get("message") for entry in entries if entry.kind == Kind.GUARDRAIL}
+    blocked = {entry.data.get("message") for entry in entries if entry.rule_action in ("block", "escalate")}
     revisions = [entry for entry in entries if entry.kind == Kind.REVISION]
 
     def admit(entry: Entry) -> bool:
         if entry.kind in (Kind.TOOL, Kind.HANDOFF, Kind.HANDBACK):
-            return "malformed" not in entry.data  # A provider may refuse to read such a call back.
-        is_message = entry.kind in (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.REFUND)
-        return is_message and bool(entry.text) and entry.seq not in blocked and "refuses" not in entry.data
+            # A provider may refuse to read a malformed call back.
+            return "malformed" not in entry.data and "aside" not in entry.data
+        is_message = entry.kind in _MESSAGES and bool(entry.text)
+        return is_message and entry.seq not in blocked and "refuses" not in entry.data
 
     def current(entry: Entry) -> Entry:
         """A briefing may repeat what staff have since corrected."""
         if entry.kind == Kind.HANDOFF and any(
             each.data["message"] < entry.seq < each.seq for each in revisions
         ):
-            return replace(entry, data=entry.data | {"briefing": {}})
+            return replace(entry, data=entry.data | {"briefing": {}, "fields": {}})
         return entry
 
     return [current(entry) for entry in entries if admit(entry)]
 
 
-def _since_briefing(past: list[Entry], agent: str) -> list[Entry]:
-    """From before its briefing an agent sees what people and the ledger said, and no other agent's work."""
-    handoffs = [index for index, entry in enumerate(past) if entry.kind == Kind.HANDOFF]
-    if not handoffs or past[handoffs[-1]].data["to"] != agent:
-        return [entry for entry in past if entry.kind != Kind.HANDOFF]
-    before, since = past[: handoffs[-1]], past[handoffs[-1] :]
-    kept = [entry for entry in before if entry.kind not in (Kind.AGENT, Kind.TOOL, Kind.HANDOFF)]
-    return kept[-MESSAGES_BESIDE_BRIEFING:] + since
+def _passed_along(past: list[Entry], agent: str) -> list[Entry]:
+    """Each handoff narrows what its sender could see, so what one holds back no later one brings back."""
+    seen: list[Entry] = []
+    receiver = ""
+    for entry in past:
+        if entry.kind == Kind.HANDOFF:
+            seen, receiver = _through(entry, seen), entry.data["to"]
+        seen.append(entry)
+    return seen if receiver == agent else [entry for entry in seen if entry.kind != Kind.HANDOFF]
+
+
+def _view(handoff: Entry) -> str:
+    return str(handoff.data.get("sees", "briefing"))
+
+
+def _through(handoff: Entry, before: list[Entry]) -> list[Entry]:
+    match _view(handoff):
+        case "briefing":
+            return [entry for entry in before if entry.kind in _FROM_PEOPLE_AND_LEDGER][
+                -MESSAGES_BESIDE_BRIEFING:
+            ]
+        case "fields":
+            return [entry for entry in before if _awaits_answer(entry, handoff.data["answered_through"])]
+        case "customer":  # Without the hand-back, an old request for a person would look open.
+            return [entry for entry in before if entry.kind in (Kind.CUSTOMER, Kind.HANDBACK)]
+        case "messages":
+            return [entry for entry in before if entry.kind not in (Kind.TOOL, Kind.HANDOFF)]
+    return before
 
 
 def _newest(entries: list[Entry], characters: int) -> list[Entry]:
@@ -77,6 +121,13 @@ def _newest(entries: list[Entry], characters: int) -> list[Entry]:
         if characters < 0:
             return entries[index + 1 :]
     return entries
+
+
+def _hidden(entry: Entry, hide: Hide) -> Entry:
+    if hide is str:
+        return entry
+    written = {key: entry.data[key] for key in entry.data.keys() & {"briefing", "fields", "arguments"}}
+    return replace(entry, text=hide(entry.text), data=entry.data | map_strings(written, hide))
 
 
 def _items(entry: Entry, index: int) -> list[Item]:
@@ -93,21 +144,43 @@ def _items(entry: Entry, index: int) -> list[Item]:
                 {"type": "function_call", "call_id": call_id, **call},
                 {"type": "function_call_output", "call_id": call_id, "output": to_json(entry.data["result"])},
             ]
-    # A customer cannot forge the assistant's role, and many servers refuse a second system message.
-    return [{"role": "assistant", "content": f"{NOTE} {_note(entry)}"}]
-
-
-def _note(entry: Entry) -> str:
-    match entry.kind:
         case Kind.HANDOFF:
-            briefing = to_json(entry.data["briefing"])
-            return f"{entry.author} handed this conversation to me, with the briefing: {briefing}"
+            return [_note(_handoff_words(entry, entry.data["to_name"]))]
         case Kind.OPERATOR:
             name = entry.data["first_name"] or "Someone"
-            return f"{name}, a human colleague, wrote to the customer: {entry.text}"
+            return [_note(f"{name}, a human colleague, wrote to the customer: {entry.text}")]
         case Kind.HANDBACK:
-            return "A human colleague dealt with every earlier request for a person, and handed back to me."
-    return f"The desk told the customer: {entry.text}"
+            return [
+                _note(
+                    "A human colleague dealt with every earlier request for a person, and handed back to me."
+                )
+            ]
+    return [_note(f"The desk told the customer: {entry.text}")]
+
+
+def _with_own_handoff(before: list[Item], handoff: Entry) -> list[Item]:
+    words = _handoff_words(handoff, "me")
+    if _view(handoff) != "nested" or not before:
+        return [*before, _note(words)]
+    # As JSON, so that a customer's text cannot pose as another speaker's line.
+    lines = [to_json({key: item[key] for key in item.keys() - {"call_id"}}) for item in before]
+    return [_note("\n".join([words, "The conversation until then:", *lines]))]
+
+
+def _handoff_words(handoff: Entry, receiver: str) -> str:
+    words = f"{handoff.author} handed this conversation to {receiver}"
+    # Fields are an agent's words too, and could repeat its promise.
+    briefing = (
+        {} if _view(handoff) == "customer" else handoff.data["briefing"] | handoff.data.get("fields", {})
+    )
+    if briefing or _view(handoff) == "briefing":
+        return f"{words}, with the briefing: {to_json(briefing)}"
+    return f"{words}."
+
+
+def _note(text: str) -> Item:
+    # A customer cannot forge the assistant's role, and many servers refuse a second system message.
+    return {"role": "assistant", "content": f"{NOTE} {text}"}
 
 
 def to_json(data: Any) -> str:

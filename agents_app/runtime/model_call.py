@@ -4,7 +4,6 @@ It streams from the provider to the customer by itself, and gives the Runner onl
 been masked and checked. So a stream that fails midway can be tried again, and no tool runs on half of one.
 """
 
-import asyncio
 import json
 import math
 import re
@@ -21,72 +20,81 @@ from openai.types.responses import (
 
 from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.masking import mask, mask_data
+from agents_app.spec.references import SEND_REPLY
 
-from . import providers
-from .failover import with_failover
+from .asking import Listener, ModelChoice, ask_model
 from .history import NOTE, to_json
-from .providers.base import STREAM_FAILED, TOO_SLOW, Answer, ProviderError
+from .providers.base import Answer, ProviderError, Request
+from .replies import deliver
 from .reply_stream import ReplyStream, reply_text
-from .screening import screen_reply, withhold_reply
-from .state import Halt, TurnState, current_turn
+from .state import TurnState, current_turn
 from .tool_calls import UNPARSED
-from .values import Delta, Discard, Endpoint, Kind, Step
+from .values import Delta, Discard, Escalation
 
-MAX_REPLY_CHARACTERS = 32_000
-TIMEOUTS_PER_CALL = 3  # Some gateways send keep-alives for ever, so silence is not the only limit.
+_CODE_FENCE = re.compile(r"\A```\w*|```\Z")
 
 
 class TurnModel(Model):
-    async def get_response(  # type: ignore[override]
-        self, *, model_settings: Any, tracing: Any, **request: Any
-    ) -> ModelResponse:
+    async def get_response(self, *, tracing: Any, **request: Any) -> ModelResponse:  # type: ignore[override]
         turn = current_turn.get()
+        agent = turn.agent
+        if not turn.stop and _must_hand_off(turn) and not request["handoffs"]:
+            turn.escalate(Escalation(f"{agent.name} must hand off, but no handoff's condition is met."))
         if turn.stop:
             raise turn.stop
-        call = partial(_attempt, turn, request)
-        items, text, shown = await with_failover(
-            call, turn.context.endpoints, turn.agent.provider, turn.failed_providers
-        )
-        if text:
-            _deliver(turn, text, shown)
-        return ModelResponse(output=items, usage=Usage(), response_id=None)
+        choice = ModelChoice(agent.provider, agent.model, agent.settings, _writes_no_prose(turn))
+        heard = await ask_model(turn, choice, request, partial(_Reply, turn, request), turn.failed_providers)
+        if heard.text:
+            await deliver(turn, heard.text, shown=heard.stream.released, is_final=not heard.has_calls)
+        if turn.stop:
+            raise turn.stop
+        return ModelResponse(output=heard.items, usage=Usage(), response_id=None)
 
     def stream_response(self, *args: Any, **kwargs: Any) -> Any:
         raise NotImplementedError("A turn streams through run_turn, not through the Runner.")
 
 
-async def _attempt(
-    turn: TurnState, request: dict[str, Any], endpoint: Endpoint
-) -> tuple[list[Any], str, str]:
-    is_fallback = endpoint is not turn.context.endpoints[turn.agent.provider]
-    model = providers.model_name(endpoint, "" if is_fallback else turn.agent.model)
-    step = turn.start_step("model", model, endpoint.name)
-    stream = ReplyStream(turn.spec.rules_for(turn.agent, "output"), turn.spared)
-    try:
-        async with asyncio.timeout(endpoint.timeout * TIMEOUTS_PER_CALL):
-            answer = await providers.ask(endpoint, model, request, partial(_show, turn, stream))
-        _count_usage(step, answer, endpoint)
-        text = _usable_text(reply_text(stream.raw, turn.spared), answer)
-        calls = [_clean_call(turn, call) for call in answer.calls]
-    except Exception as error:
-        failure = _as_provider_error(error)
-        step.end(str(failure), ok=False)
-        step.error = mask(failure.details.replace(endpoint.api_key or "\0", "[key]"))[:300]
-        if stream.released:
-            turn.emit(Discard())
-        raise failure from None
-    except asyncio.CancelledError:
-        step.end("interrupted", ok=False)
-        raise
-    step.end(", ".join(["replied"] * bool(text) + [f"called {call.name}" for call in calls]), ok=True)
-    return [*answer.reasoning, *([_message(text)] if text else []), *calls], text, stream.released
+def _must_hand_off(turn: TurnState) -> bool:
+    return turn.agent.must_hand_off and not turn.consultation
 
 
-def _show(turn: TurnState, stream: ReplyStream, piece: str) -> None:
-    if shown := stream.add(piece):
-        turn.emit(Delta(shown, turn.agent.name))
-    if len(stream.raw) > MAX_REPLY_CHARACTERS:
-        raise ProviderError(f"the answer ran past {MAX_REPLY_CHARACTERS} characters")
+def _writes_no_prose(turn: TurnState) -> bool:
+    return _must_hand_off(turn) or bool(turn.agent.output_schema)
+
+
+class _Reply(Listener):
+    def __init__(self, turn: TurnState, request: Request) -> None:
+        self._turn, self._request = turn, request
+        self._is_shown = not (turn.consultation or _writes_no_prose(turn))
+        self.stream = ReplyStream(turn.spec.rules_for(turn.agent, "output"), turn.spared)
+
+    def hear(self, piece: str) -> None:
+        super().hear(piece)
+        if self._is_shown and (shown := self.stream.add(piece)):
+            self._turn.emit(Delta(shown, self._turn.agent.name))
+
+    def accept(self, answer: Answer) -> str:
+        text, calls = _usable_text(reply_text(self.raw, self._turn.spared), answer), answer.calls
+        if _writes_no_prose(self._turn):
+            text, calls = "", calls or [self._call_meant_by(text)]
+        calls = [_clean_call(self._turn, call) for call in calls]
+        self.text, self.has_calls = text, bool(calls)
+        self.items: list[Any] = [*answer.reasoning, *([_message(text)] if text else []), *calls]
+        return ", ".join(["replied"] * bool(text) + [f"called {call.name}" for call in calls])
+
+    def abandon(self) -> None:
+        if self.stream.released:
+            self._turn.emit(Discard())
+
+    def _call_meant_by(self, text: str) -> ResponseFunctionToolCall:
+        """Some servers, Ollama among them, ignore `tool_choice`."""
+        if self._turn.agent.output_schema:
+            name, arguments = SEND_REPLY, _CODE_FENCE.sub("", text)
+        elif len(handoffs := self._request["handoffs"]) == 1:
+            name, arguments = handoffs[0].tool_name, to_json({"intent": text})
+        else:
+            raise ProviderError("the agent must hand off, and answered instead")
+        return ResponseFunctionToolCall(type="function_call", call_id="", name=name, arguments=arguments)
 
 
 def _usable_text(text: str, answer: Answer) -> str:
@@ -97,17 +105,6 @@ def _usable_text(text: str, answer: Answer) -> str:
     if answer.calls:
         return ""
     raise ProviderError("the answer was empty")
-
-
-def _deliver(turn: TurnState, text: str, shown: str) -> None:
-    if rule := screen_reply(turn, text):
-        if shown:
-            turn.emit(Discard())
-        withhold_reply(turn, text, rule)
-        raise Halt
-    if rest := text[len(shown) :]:
-        turn.emit(Delta(rest, turn.agent.name))
-    turn.record(Kind.AGENT, text)
 
 
 def _message(text: str) -> ResponseOutputMessage:
@@ -141,18 +138,3 @@ def _clean_call(turn: TurnState, call: ResponseFunctionToolCall) -> ResponseFunc
 def _finite(text: str) -> float | str:
     """JSON in the database has no infinity."""
     return float(text) if math.isfinite(float(text)) else text
-
-
-def _count_usage(step: Step, answer: Answer, endpoint: Endpoint) -> None:
-    price = answer.input_tokens * endpoint.input_price + answer.output_tokens * endpoint.output_price
-    step.input_tokens, step.output_tokens, step.cost = (
-        answer.input_tokens,
-        answer.output_tokens,
-        float(price / 10**6),
-    )
-
-
-def _as_provider_error(error: Exception) -> ProviderError:
-    if isinstance(error, ProviderError):
-        return error
-    return ProviderError(TOO_SLOW) if isinstance(error, TimeoutError) else ProviderError(STREAM_FAILED, error)

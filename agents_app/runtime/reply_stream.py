@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from agents_app.guardrails.folding import fold
 from agents_app.guardrails.masking import mask, without_open_number
-from agents_app.spec.team import RuleSpec
+from agents_app.spec.rules import RuleSpec
 
 from .history import NOTE
 
@@ -22,8 +22,10 @@ def reply_text(raw: str, spared: Collection[str]) -> str:
 
 class ReplyStream:
     def __init__(self, rules: Sequence[RuleSpec], spared: Collection[str]) -> None:
-        self._rules, self._spared = rules, spared
-        reaches = [rule.reach for rule in rules]
+        # A flag changes no text, and a condition is about a structured output, which never streams.
+        self._rules = [rule for rule in rules if rule.action != "flag" and rule.kind != "condition"]
+        self._spared = spared
+        reaches = [rule.reach for rule in self._rules]
         self._needs_whole_reply = None in reaches
         self._holdback = max(filter(None, reaches), default=0)
         self._next_release = 0.0
@@ -46,7 +48,7 @@ class ReplyStream:
             return ""
         # The last character may be half of a surrogate pair.
         text = reply_text(without_open_number(self.raw), self._spared).removesuffix("\ufffd")
-        if NOTE in text or any(rule.find(text) is not None for rule in self._rules):
+        if NOTE in text or any(rule.find(text, self._spared) is not None for rule in self._rules):
             return ""  # Not yet a verdict: the word may go on, and the whole reply is checked at its end.
         held = self._holdback
         while held < len(text) and len(fold(text[len(text) - held :])) < self._holdback:

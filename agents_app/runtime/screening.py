@@ -1,65 +1,130 @@
 """Apply guardrail rules, and record what they find."""
 
-from agents_app.spec.team import AgentSpec, RuleSpec
+import asyncio
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from .history import messages_handed_over
-from .state import TurnState
+from agents_app.spec.rules import RuleSpec
+from agents_app.spec.team import AgentSpec
+
+from .checks import Subject, applies, check
+from .failover import ProvidersFailed
+from .history import map_strings
+from .state import Halt, TurnState
 from .values import Entry, Escalation, Kind
 
+logger = logging.getLogger(__name__)
 
-def screen_new_messages(turn: TurnState, screened_through: int) -> None:
+FAILED = "failed"
+# These are about a message as it comes in, and too slow or too late for one that was answered long ago.
+_NEW_MESSAGES_ONLY = ("judge", "flood", "repetition")
+
+
+@dataclass
+class Verdict:
+    subject: Subject
+    """As the masking rules have left it."""
+    broken: RuleSpec | None = None
+    """A rule that blocks or escalates."""
+    unchecked: RuleSpec | None = None
+
+
+async def screen(turn: TurnState, rules: Iterable[RuleSpec], subject: Subject) -> Verdict:
+    """Plain rules read the subject as it came. Judges come last, all at once, and read it masked."""
+    rules = [rule for rule in rules if applies(rule, subject)]
+    plain = sorted((rule for rule in rules if rule.kind != "judge"), key=lambda rule: rule.action != "mask")
+    verdict = Verdict(subject)
+    for rule in plain:
+        _apply(turn, rule, await _action_of(turn, rule, subject), verdict)
+        if verdict.broken:
+            return verdict
+    if judges := [rule for rule in rules if rule.kind == "judge"]:
+        actions = await asyncio.gather(*(_action_of(turn, rule, verdict.subject) for rule in judges))
+        for rule, action in zip(judges, actions, strict=True):
+            _apply(turn, rule, action, verdict)
+    return verdict
+
+
+async def _action_of(turn: TurnState, rule: RuleSpec, subject: Subject) -> str:
+    step = turn.start_step("rule", rule.name, subject.label)
+    try:
+        finding = await check(turn, rule, subject)
+    except Exception as error:
+        is_expected = isinstance(error, ProvidersFailed | ValueError)
+        logger.error(
+            "The guardrail rule “%s” could not check: %s", rule.name, error, exc_info=not is_expected
+        )
+        step.end(f"could not check: {error if is_expected else 'an internal error'}", ok=False)
+        return FAILED
+    step.end(finding.summary if finding else "passed", ok=not finding)
+    step.error = finding.reason if finding else ""
+    return rule.action if finding else ""
+
+
+def _apply(turn: TurnState, rule: RuleSpec, action: str, verdict: Verdict) -> None:
+    subject = verdict.subject
+    if not action:
+        return
+    if action == "mask":
+        text, data = map_strings([subject.text, subject.data], lambda text: rule.masked(text, turn.spared))
+        verdict.subject = replace(subject, text=text, data=data)
+    elif action == FAILED:
+        verdict.unchecked = rule
+    elif rule.withholds:
+        verdict.broken = verdict.broken or rule
+    about = {"message": subject.message.seq} if subject.message else {}
+    about |= {"tool": subject.tool} if subject.tool else {}  # type: ignore[dict-item]
+    # Staff can read what was withheld. A customer's message is in the transcript already.
+    withheld = subject.text if action not in ("mask", "flag") and not subject.message else ""
+    turn.record(Kind.GUARDRAIL, withheld, rule=rule.name, stage=rule.stage, action=action, **about)
+
+
+def act(turn: TurnState, rule: RuleSpec, **marks: int) -> None:
+    """Do what a broken rule asks, and stop the agents."""
+    if rule.action == "escalate":
+        turn.escalate(Escalation(f"The guardrail rule “{rule.name}” matched."))
+    else:
+        turn.record(Kind.AGENT, rule.reply_in(turn.context.language), rule=rule.name, **marks)
+        turn.stop = Halt()
+
+
+async def screen_new_messages(turn: TurnState, screened_through: int) -> None:
     messages = [
         entry for entry in turn.entries if entry.kind == Kind.CUSTOMER and entry.seq > screened_through
     ]
-    blocked = _block(turn, messages, turn.spec.rules_for(turn.agent, "input"))
+    rules = turn.spec.rules_for(turn.agent, "input")
+    blocked = [hit for message in messages if (hit := await _block(turn, message, rules))]
     # A message that an operator has answered is only kept from the model.
     _refuse(turn, [(seq, rule) for seq, rule in blocked if seq > turn.answered_through])
 
 
-def admits_handoff(turn: TurnState, target: AgentSpec) -> bool:
-    """Run the target's own rules on all that it would read."""
-    messages = messages_handed_over(turn.entries, turn.answered_through)
-    blocked = _block(turn, messages, [rule for rule in target.rules if rule.stage == "input"])
+async def admits(turn: TurnState, target: AgentSpec, messages: Sequence[Entry]) -> bool:
+    """Run the target's own rules on the messages that are about to reach it."""
+    for_new = [rule for rule in target.rules if rule.stage == "input"]
+    for_old = [rule for rule in for_new if rule.kind not in _NEW_MESSAGES_ONLY]
+    blocked = []
+    for message in messages if for_new else ():
+        if hit := await _block(turn, message, for_new if message.seq > turn.answered_through else for_old):
+            blocked.append(hit)
     _refuse(turn, blocked)
     return not blocked
 
 
-def _block(turn: TurnState, messages: list[Entry], rules: list[RuleSpec]) -> list[tuple[int, RuleSpec]]:
-    blocked = []
-    for message in messages:
-        if rule := _first_broken(turn, rules, message.text, f"message {message.seq}"):
-            turn.record(Kind.GUARDRAIL, rule=rule.name, stage="input", message=message.seq)
-            blocked.append((message.seq, rule))
-    return blocked
+async def _block(turn: TurnState, message: Entry, rules: list[RuleSpec]) -> tuple[int, RuleSpec] | None:
+    noted = {
+        entry.data["rule"]
+        for entry in turn.entries
+        if entry.rule_action == "flag" and entry.data.get("message") == message.seq
+    }
+    rules = [rule for rule in rules if rule.action != "flag" or rule.name not in noted]
+    verdict = await screen(
+        turn, rules, Subject("input", f"message {message.seq}", message.text, message=message)
+    )
+    return (message.seq, verdict.broken) if verdict.broken else None
 
 
 def _refuse(turn: TurnState, blocked: list[tuple[int, RuleSpec]]) -> None:
     """Each rule acts once, however many messages broke it."""
     for rule, seq in {rule: seq for seq, rule in blocked}.items():
-        _act(turn, rule, refuses=seq)
-
-
-def screen_reply(turn: TurnState, text: str) -> RuleSpec | None:
-    return _first_broken(turn, turn.spec.rules_for(turn.agent, "output"), text, "the reply")
-
-
-def withhold_reply(turn: TurnState, text: str, rule: RuleSpec) -> None:
-    turn.record(Kind.GUARDRAIL, text, rule=rule.name, stage="output")
-    _act(turn, rule)
-
-
-def _first_broken(turn: TurnState, rules: list[RuleSpec], text: str, subject: str) -> RuleSpec | None:
-    for rule in rules:
-        step = turn.start_step("rule", rule.name, subject)
-        term = rule.find(text)
-        step.end("passed" if term is None else f"matched “{term}”", ok=term is None)
-        if term is not None:
-            return rule
-    return None
-
-
-def _act(turn: TurnState, rule: RuleSpec, **marks: int) -> None:
-    if rule.action == "escalate":
-        turn.escalate(Escalation(f"The guardrail rule “{rule.name}” matched."))
-    else:
-        turn.record(Kind.AGENT, rule.reply_in(turn.context.language), rule=rule.name, **marks)
+        act(turn, rule, refuses=seq)

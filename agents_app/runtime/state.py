@@ -1,19 +1,32 @@
 """What one running turn knows. SDK agents are shared between turns, and find theirs here."""
 
 import asyncio
+from collections import Counter
 from contextvars import ContextVar
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from agents_app.guardrails.masking import digits_of, sensitive_numbers
+from agents_app.spec.context import Setter
 from agents_app.spec.team import TeamSpec
 
 from . import history
+from .context import Values, advance, context_entry, current_values
 from .tools import TOOLS, Handlers, ToolSpec
 from .values import Context, Entry, Escalation, Kind, Output, Step, Transcript
 
 
 class Halt(Exception):
     """Ends the SDK's run without being a failure."""
+
+
+class Answered(Halt):
+    """The agent has given its structured reply."""
+
+
+@dataclass
+class Consultation:
+    answer: str = ""
 
 
 class TurnState:
@@ -24,10 +37,10 @@ class TurnState:
         self.agent = spec.agent(owner)
         self.entries = list(transcript.entries)
         self.answered_through = transcript.answered_through
-        self.facts = dict(context.facts)
+        self.values = current_values(spec, context.values)
         # What survived masking on its way into the transcript is a known order or tracking number.
-        known = [*self.facts.values(), *(f"{entry.text}|{entry.data}" for entry in self.entries)]
-        self.spared = sensitive_numbers("|".join(known))
+        known = [*map(str, self.values.values()), *(f"{entry.text}|{entry.data}" for entry in self.entries)]
+        self.spared = sensitive_numbers("|".join(known)).union(context.identifiers)
         for entry in self.entries:
             if entry.kind == Kind.TOOL and (tool := TOOLS.get(entry.data["tool"])):
                 self.spare_identifiers(tool, entry.data["result"])
@@ -35,7 +48,11 @@ class TurnState:
         self.escalation: Escalation | None = None
         # Raised before the next model call, since the SDK turns an error inside a tool into text.
         self.stop: Exception | None = None
-        self.handoffs = 0
+        self.arrivals: Counter[str] = Counter()
+        self.consultation: Consultation | None = None
+        """Set while `agent` is one that is being consulted."""
+        self.consultations = 0
+        self.articles: list[dict[str, str]] = []
         self.call_ids: set[str] = set()
         self.failed_providers: set[str] = set()
 
@@ -46,14 +63,22 @@ class TurnState:
         self.spared |= {digits_of(result[key]) for key in result.keys() & tool.identifiers}
 
     def entry(self, kind: Kind, text: str = "", **data: Any) -> Entry:
-        return Entry(kind, text, self.agent.name, {"agent": self.agent.slug, **data})
+        # What a consulted agent does is on record, but in no agent's history.
+        aside = {"aside": True} if self.consultation and kind == Kind.TOOL else {}
+        return Entry(kind, text, self.agent.name, {"agent": self.agent.slug, **aside, **data})
 
     def record(self, kind: Kind, text: str = "", **data: Any) -> None:
         self.add(self.entry(kind, text, **data))
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
+        owner, self.values = advance(self.agent.slug, self.values, [entry])
+        self.agent = self.spec.agent(owner)
         self.emit(entry)
+
+    def update_context(self, updates: Values, by: Setter) -> None:
+        if changed := {name: value for name, value in updates.items() if self.values.get(name) != value}:
+            self.add(context_entry(changed, by, self.agent.name))
 
     def start_step(self, kind: Literal["model", "rule"], name: str, detail: str) -> Step:
         step = Step(kind, self.agent.name, name, detail)
@@ -67,9 +92,21 @@ class TurnState:
     def unanswered(self) -> list[Entry]:
         return history.unanswered(self.entries, self.answered_through)
 
+    @property
+    def hide(self) -> history.Hide:
+        """Masks what the agent's rules keep from it, in whoever's words it comes."""
+        rules = [rule for rule in self.spec.rules_for(self.agent, "input") if rule.action == "mask"]
+
+        def hide(text: str) -> str:
+            for rule in rules:
+                text = rule.masked(text, self.spared)
+            return text
+
+        return hide if rules else str
+
     def model_input(self) -> list[Any]:
         return history.model_input(
-            self.entries, agent=self.agent.slug, answered_through=self.answered_through
+            self.entries, agent=self.agent.slug, answered_through=self.answered_through, hide=self.hide
         )
 
 

@@ -2,56 +2,111 @@
 
 import json
 import logging
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic import ValidationError
 
 from agents_app.guardrails.masking import mask_data
+from agents_app.spec.context import as_text
+from agents_app.spec.rules import Stage
 
+from .checks import Subject
+from .context import checked_updates, fitting_updates
 from .history import to_json
+from .screening import Verdict, act, screen
 from .state import TurnState
-from .tools import ESCALATE, StopTurn, ToolSpec
+from .tools import ARTICLES, ESCALATE, Handler, SetContextArguments, StopTurn, ToolSpec
 from .values import Escalation, Kind, ToolStarted
 
 logger = logging.getLogger(__name__)
 
 UNPARSED = "unparsed"
 """The key under which arguments that were not a JSON object are kept."""
+NOT_AN_OBJECT = "Arguments must be a JSON object."
+_WITHHELD: dict[str, Any] = {
+    "error": "withheld",
+    "message": "The tool ran, but its result is withheld. Do not guess it.",
+}
 
 
-async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str) -> str:
+async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str, handler: Handler | None) -> str:
+    """With no handler, the tool is one of those that were passed to the turn."""
     if turn.stop:
         return ""
     arguments = json.loads(arguments_json)
     if UNPARSED in arguments:
-        return reject_call(
-            turn, tool.name, "invalid_arguments", "Arguments must be a JSON object.", arguments
-        )
+        return reject_call(turn, tool.name, "invalid_arguments", NOT_AN_OBJECT, arguments)
     try:
         validated: Any = tool.arguments.model_validate(arguments)
+        if tool is ESCALATE:  # No rule may stand between a customer and a person.
+            turn.escalate(Escalation(validated.reason, from_model=True))
+            return ""
+        # Rules read the arguments as the tool will, so that "800" is no way round `amount > 500`.
+        checked = await _screen(turn, tool, "tool_arguments", typed := validated.model_dump())
+        if checked.subject.data != typed:
+            arguments = checked.subject.data
+            validated = tool.arguments.model_validate(arguments)
     except ValidationError as error:
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         return reject_call(turn, tool.name, "invalid_arguments", f"{faults}.", arguments)
-    if tool is ESCALATE:
-        turn.escalate(Escalation(validated.reason, from_model=True))
+    if checked.broken:
+        act(turn, checked.broken)
         return ""
 
     started = ToolStarted(turn.entry(Kind.TOOL, tool=tool.name, arguments=arguments))
     turn.emit(started)
     await turn.outputs.join()  # The caller hears of all that came before, ahead of any effect.
     try:
-        result = await turn.handlers[tool.name](validated)
+        result = await (handler or turn.handlers[tool.name])(validated)
     except StopTurn as stop:
         turn.stop = stop
-        return ""
     except Exception:
         logger.exception("The tool %s failed", tool.name)
         result = {"error": "tool_failed", "message": "The tool failed. Do not guess its result."}
+    return "" if turn.stop else await _finish(turn, tool, started, result)
+
+
+async def _finish(turn: TurnState, tool: ToolSpec, started: ToolStarted, result: dict[str, Any]) -> str:
     turn.spare_identifiers(tool, result)
-    result = mask_data(result, turn.spared)
-    turn.facts |= {key: result[key] for key in result.keys() & tool.facts}
+    checked = await _screen(turn, tool, "tool_result", mask_data(result, turn.spared))
+    result = _WITHHELD if checked.broken or checked.unchecked else checked.subject.data
     turn.add(started.finished(result))
+    confirmed: dict[str, Any] = {key: result[key] for key in tool.results if key in result}
+    facts = {key: confirmed[key] for key in tool.facts if key in confirmed and key not in turn.spec.fields}
+    turn.update_context(facts | fitting_updates(turn.spec, confirmed, "tool"), "tool")
+    turn.articles += confirmed.get(ARTICLES, ())
+    if checked.broken:
+        act(turn, checked.broken)
     return to_json(result)
+
+
+async def _screen(turn: TurnState, tool: ToolSpec, stage: Stage, data: dict[str, Any]) -> Verdict:
+    label = f"the {stage.removeprefix('tool_')} of {tool.name}"
+    subject = Subject(stage, label, data_as_text(data), data, tool=tool.name)
+    return await screen(turn, turn.spec.rules_for(turn.agent, stage), subject)
+
+
+def data_as_text(data: Any) -> str:
+    """The values alone, so that a keyword matches no field's name and JSON's escapes hide nothing."""
+    return "\n".join(_leaves(data))
+
+
+def _leaves(data: Any) -> Iterator[str]:
+    if isinstance(data, dict | list):
+        for item in data.values() if isinstance(data, dict) else data:
+            yield from _leaves(item)
+    else:
+        yield as_text(data)
+
+
+async def set_context(turn: TurnState, arguments: SetContextArguments) -> dict[str, Any]:
+    try:
+        updates = checked_updates(turn.spec, {arguments.field: arguments.value}, "model")
+    except ValueError as refusal:
+        return {"error": "not_set", "message": f"{refusal}."}
+    turn.update_context(updates, "model")
+    return {"saved": arguments.field}
 
 
 def reject_call(turn: TurnState, name: str, code: str, message: str, arguments: Any = None) -> str:

@@ -1,13 +1,21 @@
 """What tools exist. What they do is passed to each turn, so that a dry run can pass harmless ones."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
-Handlers = Mapping[str, Callable[[Any], Awaitable[dict[str, Any]]]]
-"""By tool name. Each takes its validated arguments and returns JSON data for the model."""
+from agents_app.spec.context import as_text
+from agents_app.spec.references import SET_CONTEXT
+
+Handler = Callable[[Any], Awaitable[dict[str, Any]]]
+"""Takes a tool's validated arguments and returns JSON data for the model."""
+Handlers = Mapping[str, Handler]
+ANSWER = "answer"
+"""The key of a result that holds a consulted agent's words."""
+ARTICLES = "articles"
+"""The key of a result that lists sources, each with a `title`, a `text` and perhaps a `url`."""
 
 
 class StopTurn(Exception):
@@ -19,10 +27,15 @@ class ToolSpec:
     name: str
     description: str
     arguments: type[BaseModel]
+    results: tuple[str, ...] = ()
+    """Keys that the result may have. Rules can test them, and context fields take their values."""
     identifiers: tuple[str, ...] = ()
     """Keys of the result that hold order or tracking numbers, which masking spares."""
     facts: tuple[str, ...] = ()
-    """Keys of the result that are remembered for the rest of the conversation."""
+    """Keys of the result that are remembered even by a team that has no such context field."""
+
+    def fields_at(self, stage: str) -> Collection[str]:
+        return self.results if stage == "tool_result" else self.arguments.model_fields
 
 
 class EscalateArguments(BaseModel):
@@ -38,17 +51,20 @@ ESCALATE = ToolSpec(
     arguments=EscalateArguments,
 )
 
-TOOLS = {ESCALATE.name: ESCALATE}
+
+class SetContextArguments(BaseModel):
+    field: str = Field(description="The name of the field.")
+    value: Annotated[str, BeforeValidator(as_text)] = Field(description="Its new value.")
+
+
+CONTEXT_SETTER = ToolSpec(
+    name=SET_CONTEXT,
+    description="Remember something that the customer has told you, for the rest of the conversation.",
+    arguments=SetContextArguments,
+)
+
+TOOLS = {tool.name: tool for tool in (ESCALATE, CONTEXT_SETTER)}
 
 
 def register_tool(tool: ToolSpec) -> None:
     TOOLS[tool.name] = tool
-
-
-class Briefing(BaseModel):
-    """What the next agent needs to know."""
-
-    intent: str = Field(description="Why you are handing off: what the customer wants, in one sentence.")
-    key_fields: str = Field(default_factory=str, description="Order numbers and amounts, word for word.")
-    confirmed_facts: str = Field(default_factory=str, description="What tools have confirmed. May be empty.")
-    todo: str = Field(default_factory=str, description="What is left to do.")

@@ -10,8 +10,10 @@ from agents_app.spec.team import TeamSpec
 
 from .build import RUN_CONFIG, build_agents
 from .failover import ProvidersFailed
+from .handoffs import follow_routes
+from .replies import flag_empty_transfer
 from .screening import screen_new_messages
-from .state import Halt, TurnState, current_turn
+from .state import Answered, Halt, TurnState, current_turn
 from .tools import Handlers, StopTurn
 from .values import Context, Discard, Escalation, Outcome, Output, Transcript
 
@@ -36,7 +38,7 @@ async def run_turn(
             yield output
             turn.outputs.task_done()
         await work
-        yield Outcome(turn.facts, turn.escalation)
+        yield Outcome(turn.escalation)
     finally:
         work.cancel()
         await asyncio.gather(work, return_exceptions=True)
@@ -46,44 +48,55 @@ async def _work(turn: TurnState, screened_through: int) -> None:
     current_turn.set(turn)
     try:
         async with asyncio.timeout(MAX_TURN_SECONDS):
-            screen_new_messages(turn, screened_through)
+            await screen_new_messages(turn, screened_through)
+            first_new = len(turn.entries)
             await _run_agents(turn)
+            flag_empty_transfer(turn, first_new)
     except StopTurn:
         raise
     except Exception as error:
         turn.emit(Discard())
-        turn.escalate(Escalation(_explain(error), is_failure=True))
+        turn.escalate(Escalation(_explain(turn, error), is_failure=True))
     finally:
         turn.outputs.put_nowait(None)
 
 
 async def _run_agents(turn: TurnState) -> None:
     while not turn.escalation and (waiting := turn.unanswered()):
-        if turn.agent.provider not in turn.context.endpoints:
-            turn.escalate(Escalation("No language model is connected. Add a provider in the admin."))
-            return
-        agent = build_agents(turn.spec)[turn.agent.slug]
         turn.stop = None
         try:
-            await Runner.run(agent, turn.model_input(), max_turns=MAX_MODEL_CALLS, run_config=RUN_CONFIG)
+            if not turn.arrivals:
+                await follow_routes(turn)
+            if not turn.stop and turn.agent.provider not in turn.context.endpoints:
+                turn.escalate(Escalation("No language model is connected. Add a provider in the admin."))
+            # With `stop` set, the run ends before its first model call.
+            agent = build_agents(turn.spec)[turn.agent.slug]
+            await Runner.run(agent, turn.model_input(), max_turns=_call_limit(turn), run_config=RUN_CONFIG)
+        except Answered:
+            pass
         except Halt:
             if turn.unanswered() != waiting:
                 continue  # An agent's own rule blocked a message at the handoff; others may remain.
         except MaxTurnsExceeded:
             if isinstance(turn.stop, StopTurn):
                 raise turn.stop from None
-            if not turn.escalation:
+            if not turn.stop:
                 raise
         return
 
 
-def _explain(error: Exception) -> str:
+def _call_limit(turn: TurnState) -> int:
+    """A long pipeline is no loop, so each of its stages brings a call of its own."""
+    return MAX_MODEL_CALLS + sum(agent.must_hand_off for agent in turn.spec.agents)
+
+
+def _explain(turn: TurnState, error: Exception) -> str:
     match error:
         case ProvidersFailed():
             logger.warning("No provider answered: %s", error)
             return f"The model gave no answer: {error}"
         case MaxTurnsExceeded():
-            return f"The agents made {MAX_MODEL_CALLS} model calls without answering."
+            return f"The agents made {_call_limit(turn)} model calls without answering."
         case TimeoutError():
             return f"The agents took more than {MAX_TURN_SECONDS} seconds."
     logger.error("A turn failed", exc_info=error)

@@ -1,6 +1,6 @@
 """The plain values that go into a turn and come out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -8,6 +8,8 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from agents_app.guardrails.language import Language
+
+UNFINISHED = "interrupted"
 
 
 def now() -> datetime:
@@ -23,7 +25,9 @@ class Kind(StrEnum):
     REFUND = "refund"
     HANDOFF = "handoff"
     TOOL = "tool"
+    CONTEXT = "context"
     GUARDRAIL = "guardrail"
+    FLAG = "flag"
     ESCALATION = "escalation"
     TAKEOVER = "takeover"
     HANDBACK = "handback"
@@ -44,6 +48,15 @@ class Entry:
     seq: int = 0
     """Zero until it is stored."""
     at: datetime = field(default_factory=now)
+
+    @property
+    def rule_action(self) -> str:
+        """What a guardrail rule did: one of its actions, or "failed" if it could not check."""
+        return str(self.data.get("action", "block")) if self.kind == Kind.GUARDRAIL else ""
+
+    @property
+    def asks_for_review(self) -> bool:
+        return self.kind == Kind.FLAG or self.rule_action in ("flag", "failed")
 
 
 @dataclass(frozen=True)
@@ -81,8 +94,12 @@ class Context:
     endpoints: Mapping[str, Endpoint]
     """By provider name, with the default one also under the empty name."""
     language: Language = "en"
-    facts: Mapping[str, str] = field(default_factory=dict)
-    """What tools have established. It outlives the history window."""
+    values: Mapping[str, Any] = field(default_factory=dict)
+    """The conversation's context fields. They outlive the history window."""
+    identifiers: Collection[str] = ()
+    """The digits of the customer's order and tracking numbers, which rules on personal data spare."""
+    shows_model_input: bool = False
+    """Also yield a ModelInput for each model call."""
 
 
 @dataclass(frozen=True)
@@ -121,19 +138,33 @@ class Step:
     agent: str
     name: str
     detail: str
-    result: str = "interrupted"
+    result: str = UNFINISHED
     ok: bool = False
     error: str = ""
-    """What the provider said, which may quote its input."""
+    """What the provider or a judge said, which may quote its input."""
     duration_ms: float = 0
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0
     at: datetime = field(default_factory=now)
 
+    @property
+    def has_ended(self) -> bool:
+        return self.result != UNFINISHED
+
     def end(self, result: str, *, ok: bool) -> None:
         self.result, self.ok = result, ok
         self.duration_ms = milliseconds_since(self.at)
+
+
+@dataclass(frozen=True)
+class ModelInput:
+    """All that the call of the Step before it is given."""
+
+    instructions: str
+    items: list[Any]
+    tools: list[dict[str, Any]]
+    settings: dict[str, Any]
 
 
 def milliseconds_since(start: datetime) -> float:
@@ -154,8 +185,7 @@ class Escalation:
 class Outcome:
     """The last value of a turn."""
 
-    facts: Mapping[str, str]
     escalation: Escalation | None = None
 
 
-Output = Entry | Delta | Discard | ToolStarted | Step | Outcome
+Output = Entry | Delta | Discard | ToolStarted | Step | ModelInput | Outcome

@@ -1,90 +1,27 @@
 """A team as frozen values: what a release stores and what a turn runs on."""
 
 import hashlib
-import re
 from functools import cached_property
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
-from agents_app.guardrails import keywords, patterns
-from agents_app.guardrails.folding import is_blank
-from agents_app.guardrails.language import Language
+from .base import FieldFault, Label, LanguageCode, Slug, Text, Value
+from .context import ContextField
+from .edges import ConsultSpec, HandoffSpec, RouteSpec
+from .output import SchemaText
+from .rules import RuleSpec, Stage
 
 FORMAT = 1
-SLUG_PATTERN = r"^[a-z][a-z0-9_-]*$"
-SLUG_RULE = "Start with a letter, and use only lower-case letters, digits, - and _"
-MAX_SLUG = 50  # Providers allow a tool name 64 characters, "transfer_to_" included.
-MAX_NAME = 100
-MAX_TEXT = 20_000
 
 
-def _tidy(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("Text may not hold a NUL character")
-    return text.replace("\r\n", "\n")
+class ModelOptions(Value):
+    """What is left out is left to the provider."""
 
-
-def _slug(text: str) -> str:
-    if not re.match(SLUG_PATTERN, text):
-        raise ValueError(SLUG_RULE)
-    return text
-
-
-Slug = Annotated[str, StringConstraints(max_length=MAX_SLUG), AfterValidator(_slug)]
-Label = Annotated[str, StringConstraints(max_length=MAX_NAME), AfterValidator(_tidy)]
-Text = Annotated[str, StringConstraints(max_length=MAX_TEXT), AfterValidator(_tidy)]
-Term = Annotated[str, StringConstraints(pattern=r"^[^\r\n]+$", max_length=1000), AfterValidator(_tidy)]
-Stage = Literal["input", "output"]
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", str_strip_whitespace=True)
-
-
-class RuleSpec(Value):
-    name: Label = Field(min_length=1)
-    stage: Stage
-    kind: Literal["keywords", "pattern"]
-    terms: tuple[Term, ...] = Field(min_length=1, max_length=1000)
-    action: Literal["block", "escalate"] = "block"
-    reply: Text = ""
-    """What the customer reads in place of an answer when the rule blocks."""
-    reply_zh: Text = ""
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.action == "block" and not self.reply:
-            raise ValueError("A rule that blocks needs a reply for the customer")
-        for term in self.terms:
-            if is_blank(term):
-                raise ValueError("A term may not be blank")
-            if self.kind == "pattern" and patterns.compile_pattern(term).search(""):
-                raise ValueError(f"“{term}” matches the empty text, so it would match everything")
-        return self
-
-    def find(self, text: str) -> str | None:
-        """Return the term that the text matches."""
-        find = keywords.find if self.kind == "keywords" else patterns.find
-        return find(self.terms, text)
-
-    @cached_property
-    def reach(self) -> int | None:
-        """How many characters a match can span, or None when only the whole text can be judged."""
-        return keywords.reach(self.terms) if self.kind == "keywords" else None
-
-    def reply_in(self, language: Language) -> str:
-        return self.reply_zh if language == "zh" and self.reply_zh else self.reply
-
-
-class HandoffSpec(Value):
-    to: Slug
-    description: Text = Field(min_length=1)
-    """Tells the model when to hand off."""
-
-    @property
-    def tool_name(self) -> str:
-        return f"transfer_to_{self.to}"
+    temperature: float | None = Field(default=None, ge=0, le=2)
+    top_p: float | None = Field(default=None, gt=0, le=1)
+    max_tokens: int | None = Field(default=None, ge=16, le=1_000_000)
+    reasoning_effort: Literal["", "none", "minimal", "low", "medium", "high"] = ""
 
 
 class AgentSpec(Value):
@@ -95,9 +32,27 @@ class AgentSpec(Value):
     """A provider's name, or blank for the default one. Its address and key stay out of the spec."""
     model: Label = ""
     """Blank for the provider's own model."""
+    settings: ModelOptions = ModelOptions()
+    reply_language: LanguageCode = ""
+    """Blank for the customer's."""
+    must_hand_off: bool = False
+    output_schema: SchemaText = ""
+    output_template: Text = ""
+    output_template_zh: Text = ""
     tools: tuple[Slug, ...] = ()
     handoffs: tuple[HandoffSpec, ...] = ()
+    consults: tuple[ConsultSpec, ...] = ()
     rules: tuple[RuleSpec, ...] = ()
+
+    @model_validator(mode="after")
+    def _check_output(self) -> Self:
+        if self.output_schema and not self.output_template:
+            raise FieldFault("output_template", "A structured output needs wording for the customer")
+        if (self.output_template or self.output_template_zh) and not self.output_schema:
+            raise FieldFault("output_schema", "A template needs the schema of the output that it words")
+        if self.output_schema and self.must_hand_off:
+            raise FieldFault("must_hand_off", "Such an agent never replies, so it has no structured output")
+        return self
 
 
 class TeamSpec(Value):
@@ -107,6 +62,8 @@ class TeamSpec(Value):
     entry: Slug
     instructions: Text = ""
     """Read by every agent, before its own."""
+    context: tuple[ContextField, ...] = Field(default=(), max_length=50)
+    routes: tuple[RouteSpec, ...] = Field(default=(), max_length=200)
     rules: tuple[RuleSpec, ...] = Field(default=(), max_length=200)
     agents: tuple[AgentSpec, ...] = Field(min_length=1, max_length=200)
 
@@ -117,10 +74,24 @@ class TeamSpec(Value):
     def __hash__(self) -> int:
         return hash(self.digest)
 
+    @cached_property
+    def by_slug(self) -> dict[str, AgentSpec]:
+        return {agent.slug: agent for agent in self.agents}
+
+    @cached_property
+    def fields(self) -> dict[str, ContextField]:
+        return {field.name: field for field in self.context}
+
+    @cached_property
+    def all_rules(self) -> list[RuleSpec]:
+        return [*self.rules, *(rule for agent in self.agents for rule in agent.rules)]
+
+    def has_rule(self, kind: str) -> bool:
+        return any(rule.kind == kind for rule in self.all_rules)
+
     def agent(self, slug: str) -> AgentSpec:
         """The agent with this slug, or the entry agent if the team has none such any more."""
-        by_slug = {agent.slug: agent for agent in self.agents}
-        return by_slug.get(slug) or by_slug[self.entry]
+        return self.by_slug.get(slug) or self.by_slug[self.entry]
 
     def rules_for(self, agent: AgentSpec, stage: Stage) -> list[RuleSpec]:
         return [rule for rule in (*self.rules, *agent.rules) if rule.stage == stage]

@@ -1,18 +1,36 @@
-"""Say in words what keeps a team from running."""
+"""Say in words why data is not a team."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
 
+from .base import FieldFault
 from .team import TeamSpec
+
+Location = tuple[int | str, ...]
+
+
+@dataclass(frozen=True)
+class Problem:
+    message: str
+    location: Location = ()
+    """The keys and indexes that lead to it in the team's data."""
+    place: str = ""
+    """The same in words."""
+    line: int = 0
+
+    def __str__(self) -> str:
+        return ": ".join(
+            filter(None, (f"Line {self.line}" if self.line else "", self.place, f"{self.message}."))
+        )
 
 
 class InvalidTeam(Exception):
-    def __init__(self, *problems: str) -> None:
-        super().__init__(" ".join(problems))
-        self.problems = problems
+    def __init__(self, *problems: Problem | str) -> None:
+        self.problems = [each if isinstance(each, Problem) else Problem(each) for each in problems]
+        super().__init__(" ".join(map(str, self.problems)))
 
 
 def parse_team(data: Any) -> TeamSpec:
@@ -22,70 +40,47 @@ def parse_team(data: Any) -> TeamSpec:
         raise InvalidTeam(*explain(error, data)) from None
 
 
-def explain(error: ValidationError, data: Any) -> list[str]:
-    """Word each fault with its place, naming list items as their author did."""
+def explain(error: ValidationError, data: Any) -> Iterator[Problem]:
     faults = error.errors()
-    problems = []
+    # A list whose only item is faulty is also reported as too short.
+    parents = {fault["loc"][:depth] for fault in faults for depth in range(len(fault["loc"]))}
     for fault in faults:
-        # A list whose only item is faulty is also reported as too short.
-        depth = len(fault["loc"])
-        if fault["type"] == "too_short" and any(
-            other["loc"][:depth] == fault["loc"] for other in faults if other is not fault
-        ):
+        location, cause = fault["loc"], fault.get("ctx", {}).get("error")
+        if fault["type"] == "too_short" and location in parents:
             continue
+        if isinstance(cause, FieldFault):
+            location += (cause.field,)
         message = _MESSAGES.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        place = " > ".join(_place(fault["loc"], data))
-        problems.append(f"{place}: {message}." if place else f"{message}.")
-    return problems
+        yield problem_at(location, message, data)
 
 
 _MESSAGES = {
     "missing": "This key is needed",
     "extra_forbidden": "This key is not known",
     "model_type": "Expected keys and values",
+    "dict_type": "Expected keys and values",
     "tuple_type": "Expected a list",
+    "string_type": "Expected text. Put it in quotes, or on the lines after a |",
     "too_short": "Needs at least one item",
     "string_too_short": "May not be blank",
 }
 
 
-def _place(location: tuple[int | str, ...], data: Any) -> Iterator[str]:
+def problem_at(location: Location, message: str, data: Any) -> Problem:
+    return Problem(message, location, " > ".join(_place(location, data)))
+
+
+def item_name(item: Any) -> str:
+    """What an item of one of a team's lists is known by."""
+    keys = ("slug", "name", "to", "agent") if isinstance(item, dict) else ()
+    return next((str(item[key]) for key in keys if item.get(key)), "")
+
+
+def _place(location: Location, data: Any) -> Iterator[str]:
     for key in location:
         if isinstance(key, str):
             data = data.get(key) if isinstance(data, dict) else None
             yield key
         else:
             data = data[key]
-            name = isinstance(data, dict) and (data.get("slug") or data.get("name") or data.get("to"))
-            yield str(name or f"item {key + 1}")
-
-
-def check_references(spec: TeamSpec, *, tools: Collection[str], providers: Collection[str]) -> None:
-    """Raise InvalidTeam unless every name in the team leads somewhere."""
-    slugs = [agent.slug for agent in spec.agents]
-    problems = [f"Two agents have the slug “{slug}”." for slug in _repeated(slugs)]
-    if spec.entry not in slugs:
-        problems.append(f"The entry agent “{spec.entry}” is not in the team.")
-    for agent in spec.agents:
-        targets = [handoff.to for handoff in agent.handoffs]
-        faults = [
-            *(f"hands off to “{slug}”, which is not in the team" for slug in targets if slug not in slugs),
-            *(f"has two handoffs to “{slug}”" for slug in _repeated(targets)),
-            *(f"lists the tool “{name}” twice" for name in _repeated(agent.tools)),
-            *(
-                f"uses the unknown tool “{name}” (choose from {', '.join(sorted(tools))})"
-                for name in agent.tools
-                if name not in tools
-            ),
-        ]
-        if agent.slug in targets:
-            faults.append("hands off to itself")
-        if agent.provider and agent.provider not in providers:
-            faults.append(f"uses the provider “{agent.provider}”, which must first be added in the admin")
-        problems += [f"The agent “{agent.slug}” {fault}." for fault in faults]
-    if problems:
-        raise InvalidTeam(*problems)
-
-
-def _repeated(names: Iterable[str]) -> list[str]:
-    return [name for name, count in Counter(names).items() if count > 1]
+            yield item_name(data) or f"item {key + 1}"

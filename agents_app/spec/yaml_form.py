@@ -1,16 +1,20 @@
 """A team as a YAML file."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from .team import FORMAT, TeamSpec
-from .validation import InvalidTeam, parse_team
+from .validation import InvalidTeam, Location, Problem, parse_team
 
 BUNDLED = Path(__file__).parent / "teams"
 MAX_BYTES = 2**20
 MAX_DEPTH = 16
+
+Check = Callable[[TeamSpec], None]
 
 
 class _Loader(yaml.BaseLoader):
@@ -45,28 +49,62 @@ class _Dumper(yaml.SafeDumper):
 
 
 def _fault(problem: str, mark: Any) -> InvalidTeam:
-    return InvalidTeam(f"Line {mark.line + 1}: {problem}.")
+    return InvalidTeam(Problem(problem, line=mark.line + 1))
 
 
-def load_team(content: bytes) -> TeamSpec:
-    if len(content) > MAX_BYTES:
-        raise InvalidTeam("A team file may be 1 MiB at most.")
+def load_team(content: bytes, check: Check | None = None) -> TeamSpec:
+    """Each problem names its line, also those that `check` raises."""
+    root, data = _read_yaml(content)
     try:
-        return parse_team(yaml.load(content, _Loader))
+        spec = parse_team(data)
+        if check:
+            check(spec)
+    except InvalidTeam as invalid:
+        located = [replace(each, line=_line_of(root, each.location)) for each in invalid.problems]
+        raise InvalidTeam(*sorted(located, key=lambda problem: problem.line)) from None
+    return spec
+
+
+def _read_yaml(content: bytes) -> tuple[Any, Any]:
+    if len(content) > MAX_BYTES:
+        raise InvalidTeam("A team file may be 1 MiB at most")
+    try:
+        loader = _Loader(content)
+        root = loader.get_single_node()
+        return root, root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
         raise _fault(str(error.problem), error.problem_mark) from None
     except yaml.reader.ReaderError as error:
-        raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
+        raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8") from None
 
 
-def read_team(name: str) -> TeamSpec:
+def _line_of(node: Any, location: Location) -> int:
+    """The line of the deepest part of the location that the file has."""
+    marked = node
+    for key in location:
+        if isinstance(node, yaml.SequenceNode) and isinstance(key, int):
+            marked = node = node.value[key]
+        elif isinstance(node, yaml.MappingNode) and (
+            pairs := [pair for pair in node.value if pair[0].value == key]
+        ):
+            marked, node = pairs[0]
+        else:
+            break
+    return marked.start_mark.line + 1 if marked else 1
+
+
+def bundled_teams() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
+
+
+def read_team(name: str, check: Check | None = None) -> TeamSpec:
     """Read the file at this path or, if there is none, the bundled team of this name."""
-    bundled = {path.stem: path for path in BUNDLED.glob("*.yaml")}
+    bundled = bundled_teams()
     path = Path(name) if Path(name).is_file() else bundled.get(name)
     if path is None:
-        raise InvalidTeam(f"“{name}” is neither a file nor a bundled team ({', '.join(bundled)}).")
+        raise InvalidTeam(f"“{name}” is neither a file nor a bundled team ({', '.join(bundled)})")
     with path.open("rb") as file:
-        return load_team(file.read(MAX_BYTES + 1))
+        return load_team(file.read(MAX_BYTES + 1), check)
 
 
 def dump_team(spec: TeamSpec) -> str:

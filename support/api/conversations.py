@@ -3,9 +3,9 @@ from typing import Annotated, Any
 from uuid import UUID
 
 from django.shortcuts import get_object_or_404
-from ninja import Router, Status
+from ninja import Body, Router, Status
 from ninja.errors import HttpError
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, StrictBool
 
 from agents_app.definitions.specs import live_team
 from support.conversations import actions
@@ -26,9 +26,13 @@ class CustomerIn(Input):
     external_id: Line = Field(min_length=1)
 
 
+ContextValues = dict[Line, StrictBool | int | float | Line | None]
+
+
 class ConversationIn(Input):
     customer: CustomerIn
     team: Line | None = Field(None, description="A team's slug. By default, the oldest published team.")
+    context: ContextValues = Field({}, description="Values for context fields that the shop may set.")
 
 
 class SocketOut(BaseModel):
@@ -59,7 +63,7 @@ def open_conversation(request: ApiRequest, body: ConversationIn) -> Any:
     if team is None:
         raise HttpError(422, "There is no such published team. Publish one, or check `team`.")
     customer, _ = Customer.objects.get_or_create(external_id=body.customer.external_id)
-    return Status(201, _socket(request, actions.open_conversation(customer, team)))
+    return Status(201, _socket(request, actions.open_conversation(customer, team, context=body.context)))
 
 
 @router.post("/{uuid:id}/socket", response=SocketOut)
@@ -67,6 +71,20 @@ def renew_socket_url(request: ApiRequest, id: UUID) -> Any:
     """Get a new socket URL, to reconnect after the last one has expired."""
     require(request, OPEN)
     return _socket(request, get_object_or_404(Conversation, pk=id))
+
+
+@router.get("/{uuid:id}/context", response=ContextValues)
+def read_context(request: ApiRequest, id: UUID) -> Any:
+    """The conversation's context fields, as the next turn will have them."""
+    require(request, VIEW, OPEN)
+    return get_object_or_404(Conversation, pk=id).current_context()
+
+
+@router.patch("/{uuid:id}/context", response=ContextValues)
+def set_context(request: ApiRequest, id: UUID, body: Body[ContextValues]) -> Any:
+    """Set fields that the shop may set, and leave the others. `null` unsets one."""
+    require(request, OPEN)
+    return actions.set_context(get_object_or_404(Conversation, pk=id).pk, body).current_context()
 
 
 @router.get("/{uuid:id}/events", response=Page[EventOut])

@@ -3,13 +3,8 @@
 import asyncio
 import logging
 from contextlib import suppress
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 
-from django.conf import settings
-from django.contrib import auth
-from django.contrib.auth.models import User
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.http import Http404
@@ -70,10 +65,9 @@ class ConsoleConsumer(Consumer):
 
     def _draw(self) -> tuple[dict[str, str], str | None]:
         # Checked each time, so that logging out or losing a role ends the feed.
-        session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        user = auth.get_user(cast(Any, SimpleNamespace(session=session)))
+        user = self.session_user()
         match = resolve(self.query.get("page", ""))
-        if not isinstance(user, User) or match.namespace != "console" or match.url_name not in SCREENS:
+        if match.namespace != "console" or match.url_name not in SCREENS:
             raise PermissionDenied
         screen = SCREENS[match.url_name](user, **match.kwargs)
         return screen.render_panes(), group_of(screen.conversation_id) if screen.conversation_id else None

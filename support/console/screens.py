@@ -15,6 +15,7 @@ from django.shortcuts import get_object_or_404
 from django.template.loader import render_to_string
 
 from agents_app.runtime.values import Kind
+from agents_app.spec.context import as_text
 from support.conversations.models import Conversation, Event, Owner
 from support.core.money import display_amount
 from support.refunds.models import Refund, Status
@@ -70,6 +71,9 @@ def inbox(user: User, tab: str, pk: UUID | None = None) -> Screen:
     context |= _thread(conversation) | {
         "orders": conversation.customer.orders.order_by("-placed_at")[:10],
         "refunds": conversation.refunds.select_related("order").order_by("-created_at")[:10],
+        "context_fields": {
+            name: as_text(value) for name, value in conversation.current_context().items()
+        }.items(),
         "tickets": conversation.tickets.order_by("is_done", "-pk")[:10] if user.has_perm(SEE_TICKETS) else (),
     }
     return Screen("console/inbox.html", ("nav", "conversations", "header", "thread", "customer"), context, pk)

@@ -1,3 +1,5 @@
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.contrib.auth.models import User
@@ -5,32 +7,63 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from agents_app.definitions.models import Team
+from agents_app.definitions.specs import live_spec, release_spec
 from agents_app.guardrails.language import detect_language
+from agents_app.guardrails.masking import mask
+from agents_app.runtime.context import Values, checked_updates, context_entry, fitting_updates
+from agents_app.runtime.history import map_strings
 from agents_app.runtime.values import Entry, Escalation, Kind
+from agents_app.spec.team import TeamSpec
 from support.accounts.actions import audit, display_name
-from support.core.errors import Conflict
+from support.core.errors import Conflict, Refused
 
-from .log import append_events, lock_conversation
+from .log import append_events, lock_conversation, lock_with_release
 from .models import Conversation, Customer, Event, Owner
-from .text import check_message, masked, speaking
+from .text import check_message, incoming, masked, speaking
 
 
-def open_conversation(customer: Customer, team: Team, *, language: str = "en") -> Conversation:
-    return Conversation.objects.create(customer=customer, team=team, language=language)
+def open_conversation(
+    customer: Customer, team: Team, *, language: str = "en", context: Values | None = None
+) -> Conversation:
+    """It starts with the customer's standing context, and on top of that the one given."""
+    conversation = Conversation(customer=customer, team=team, language=language)
+    if (customer.context or context) and (spec := live_spec(team)):
+        standing = fitting_updates(spec, customer.context, "shop")
+        conversation.context = _from_the_shop(conversation, spec, {**standing, **(context or {})})
+    conversation.save(force_insert=True)
+    return conversation
+
+
+@transaction.atomic
+def set_context(conversation_id: UUID, given: Values) -> Conversation:
+    """For the shop. A turn that is running keeps the old values."""
+    conversation: Conversation = (locked := lock_with_release(conversation_id))
+    if updates := _from_the_shop(conversation, release_spec(locked.digest), given):
+        conversation.context |= updates
+        append_events(conversation, [context_entry(updates, "shop")])
+    return conversation
+
+
+def _from_the_shop(conversation: Conversation, spec: TeamSpec, given: Values) -> dict[str, Any]:
+    safe = map_strings(dict(given), partial(masked, conversation))
+    try:
+        return checked_updates(spec, safe, "shop")
+    except ValueError as refusal:
+        raise Refused(f"{mask(str(refusal))}.", code="invalid_context") from None
 
 
 @transaction.atomic
 def post_customer_message(conversation_id: UUID | str, text: str, client_id: UUID) -> Event:
     """Store the message, which makes a turn due. The same `client_id` again gives the same event."""
-    conversation = lock_conversation(conversation_id)
+    conversation: Conversation = (locked := lock_with_release(conversation_id))
     with speaking(conversation.language):
         check_message(text)
     if conversation.last_seq and (event := conversation.events.filter(client_id=client_id).first()):
         return event
     conversation.language = detect_language(text) or conversation.language
     conversation.is_resolved = False
-    entry = Entry(Kind.CUSTOMER, masked(conversation, text))
-    return append_events(conversation, [entry], client_id=client_id)[0]
+    entries = incoming(conversation, release_spec(locked.digest), text)
+    return append_events(conversation, entries, client_id=client_id)[0]
 
 
 def queue_for_a_person(conversation: Conversation, escalation: Escalation, *, author: str) -> Entry:

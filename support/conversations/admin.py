@@ -1,10 +1,36 @@
+from typing import Any
+
+from django import forms
 from django.contrib import admin
+
+from agents_app.definitions.admin.fields import UpdatesField
+from agents_app.definitions.specs import shop_fields
 
 from .models import Customer
 
 
+class CustomerForm(forms.ModelForm):
+    context = UpdatesField(required=False, help_text=Customer._meta.get_field("context").help_text)
+
+    def clean_context(self) -> dict[str, Any]:
+        """A misspelt name or value would otherwise be passed over in silence."""
+        given: dict[str, Any] = self.cleaned_data["context"]
+        fields = shop_fields()
+        for name, value in given.items() - self.instance.context.items():
+            named = [field for field in fields if field.name == name]
+            if not named:
+                known = ", ".join(sorted({field.name for field in fields})) or "none"
+                raise forms.ValidationError(
+                    f"No team has a field “{name}” that the shop may set. They have {known}."
+                )
+            if all(field.read_if_valid(value) is None for field in named):
+                raise forms.ValidationError(f"“{name}” takes {named[0].expects}.")
+        return given
+
+
 @admin.register(Customer)
 class CustomerAdmin(admin.ModelAdmin):
+    form = CustomerForm
     list_display = ["__str__", "external_id", "email", "created_at"]
     search_fields = ["external_id", "name", "email"]
     ordering = ["-pk"]

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import F
 from django.utils import timezone
 
 from agents_app.runtime.values import Entry, Kind
@@ -13,7 +15,7 @@ from .models import Conversation, Event, Owner
 from .notices import publish
 
 _STATE = (
-    *("language", "facts", "owner", "agent", "operator", "is_resolved"),
+    *("language", "context", "owner", "agent", "operator", "is_resolved"),
     *("last_seq", "last_customer_seq", "answered_through", "screened_through"),
     *("epoch", "lease_until", "lost_leases", "turn_due", "updated_at"),
 )
@@ -24,6 +26,15 @@ def lock_conversation(pk: UUID | str) -> Conversation:
     return Conversation.objects.select_for_update(no_key=True).get(pk=pk)
 
 
+def lock_with_release(pk: UUID | str) -> Any:
+    """The same, with the `release_id` and `digest` of its team's live release, in one query."""
+    return (
+        Conversation.objects.select_for_update(of=["self"], no_key=True)
+        .annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
+        .get(pk=pk)
+    )
+
+
 def append_events(
     conversation: Conversation, entries: Iterable[Entry], *, client_id: UUID | None = None
 ) -> list[Event]:
@@ -31,10 +42,10 @@ def append_events(
     events = []
     for entry in entries:
         conversation.last_seq += 1
-        if entry.kind == Kind.CUSTOMER:
-            conversation.last_customer_seq = conversation.last_seq
         fields = vars(entry) | {"seq": conversation.last_seq}
-        events.append(Event(conversation=conversation, client_id=client_id, **fields))
+        if entry.kind == Kind.CUSTOMER:
+            conversation.last_customer_seq, fields["client_id"] = conversation.last_seq, client_id
+        events.append(Event(conversation=conversation, **fields))
     conversation.turn_due = (
         conversation.owner == Owner.AGENT and conversation.last_customer_seq > conversation.answered_through
     )

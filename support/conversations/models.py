@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -6,6 +7,8 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from agents_app.definitions.models import Team
+from agents_app.definitions.specs import release_spec
+from agents_app.runtime.context import current_values
 from agents_app.runtime.values import Entry, Kind
 
 from .markup import message_html
@@ -24,6 +27,14 @@ class Customer(models.Model):
     )
     name = models.CharField(max_length=200, blank=True)
     email = models.EmailField(blank=True)
+    context = models.JSONField(
+        default=dict,
+        blank=True,
+        help_text=(
+            "One on each line, such as: tier = premium. Each new conversation starts with those that are "
+            "context fields of its team and that the shop may set."
+        ),
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -43,7 +54,7 @@ class Conversation(models.Model):
     customer = models.ForeignKey(Customer, models.PROTECT, related_name="conversations")
     team = models.ForeignKey(Team, models.PROTECT, related_name="+")
     language = models.CharField(max_length=8, default="en")
-    facts = models.JSONField(default=dict)
+    context = models.JSONField(default=dict)
 
     owner = models.CharField(max_length=10, choices=Owner, default=Owner.AGENT)
     # The agent that answers, or that will after a hand-back. Blank stands for the entry agent.
@@ -92,6 +103,10 @@ class Conversation(models.Model):
     def state(self) -> str:
         return "Resolved" if self.is_resolved else self.get_owner_display()
 
+    def current_context(self) -> dict[str, Any]:
+        digest = Team.objects.values_list("live_release__digest", flat=True).get(pk=self.team_id)
+        return current_values(release_spec(str(digest)), self.context)
+
 
 class Event(models.Model):
     """One numbered line of a transcript."""
@@ -111,6 +126,7 @@ class Event(models.Model):
     class Meta:
         ordering = ["seq"]
         default_permissions = ()
+        indexes = [models.Index(fields=["at"], name="events_of_rules", condition=models.Q(kind="guardrail"))]
         constraints = [
             models.UniqueConstraint(fields=["conversation", "seq"], name="one_event_per_seq"),
             models.UniqueConstraint(

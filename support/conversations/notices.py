@@ -13,7 +13,7 @@ from .customer_view import customer_frame
 from .models import Conversation, Event, Owner
 
 STAFF_GROUP = "staff"
-_ROUTINE = (Kind.CUSTOMER, Kind.AGENT, Kind.HANDOFF, Kind.TOOL, Kind.GUARDRAIL, Kind.TURN_END)
+_ROUTINE = (Kind.CUSTOMER, Kind.AGENT, Kind.HANDOFF, Kind.TOOL, Kind.CONTEXT, Kind.GUARDRAIL, Kind.TURN_END)
 
 events_committed = Signal()
 """Sent after commit, with `conversation` and `events`."""

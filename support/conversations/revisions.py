@@ -5,6 +5,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from agents_app.runtime.tools import ANSWER
 from agents_app.runtime.values import Entry, Kind
 from support.accounts.actions import audit, display_name
 from support.core.errors import Refused
@@ -33,6 +34,7 @@ def redact_message(conversation_id: UUID, seq: int, *, by: User) -> None:
     conversation, message = _lock_message(conversation_id, seq)
     later = list(conversation.events.filter(seq__gt=seq).exclude(kind__in=Event.MESSAGE_KINDS))
     for event in later:
+        _forget_context(conversation, event)
         _erase_quotes(event, seq)
     Event.objects.bulk_update(later, ["text", "data"], batch_size=200)
     message_redacted.send(Event, event=message)
@@ -59,6 +61,13 @@ def _revise(conversation: Conversation, message: Event, text: str, by: User, **d
     append_events(conversation, [Entry(Kind.REVISION, text, display_name(by), about)])
 
 
+def _forget_context(conversation: Conversation, event: Event) -> None:
+    if event.kind == Kind.CONTEXT and event.data["by"] == "model":
+        written = event.data["values"].items()
+        conversation.context = dict(conversation.context.items() - written)
+        event.data["values"] = dict.fromkeys(event.data["values"], ERASED)
+
+
 def _erase_quotes(event: Event, seq: int) -> None:
     """A model paraphrases, so all of its free text goes, not only what matches."""
     match event.kind:
@@ -66,12 +75,14 @@ def _erase_quotes(event: Event, seq: int) -> None:
             event.text = ""
             event.data.pop("previous", None)
         case Kind.HANDOFF:
-            event.data["briefing"] = {"intent": ERASED}
+            event.data |= {"briefing": {"intent": ERASED}, "fields": {}}
         case Kind.ESCALATION if event.data["from_model"]:
             event.data["reason"] = ERASED
         case Kind.GUARDRAIL:
             event.text = ""
         case Kind.TOOL:
+            if ANSWER in event.data["result"]:
+                event.data["result"][ANSWER] = ERASED
             # An argument that the result confirms, such as an order's number, is the shop's own data.
             confirmed = event.data["result"].values()
             event.data["arguments"] = {

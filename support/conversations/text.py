@@ -6,6 +6,9 @@ from django.utils import translation
 
 from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.masking import digits_of, mask, sensitive_numbers
+from agents_app.runtime.arrival import masked_on_arrival
+from agents_app.runtime.values import Entry
+from agents_app.spec.team import TeamSpec
 from support.core.errors import Refused
 
 from .models import Conversation, Customer
@@ -24,12 +27,23 @@ def check_message(text: str) -> None:
 def masked(conversation: Conversation, text: str) -> str:
     """Hide card and ID numbers, but not the customer's own order and tracking numbers."""
     text = text.replace("\r\n", "\n").strip()
-    spared: set[str] = set()
-    if sensitive_numbers(text):
-        customer = Customer.objects.filter(pk=conversation.customer_id)
-        for number, tracking in customer.values_list("orders__number", "orders__tracking_number"):
-            spared |= {digits_of(number or ""), digits_of(tracking or "")}
-    return mask(text, spared)
+    return mask(text, _own_numbers(conversation) if sensitive_numbers(text) else ())
+
+
+def incoming(conversation: Conversation, spec: TeamSpec, text: str) -> list[Entry]:
+    """A customer's message as it is stored, then a line for each of the team's rules that masked it."""
+    text = masked(conversation, text)
+    return masked_on_arrival(spec, text, conversation.last_seq + 1, spared_by_rules(conversation, spec))
+
+
+def spared_by_rules(conversation: Conversation, spec: TeamSpec) -> set[str]:
+    return _own_numbers(conversation) if spec.has_rule("personal_data") else set()
+
+
+def _own_numbers(conversation: Conversation) -> set[str]:
+    customer = Customer.objects.filter(pk=conversation.customer_id)
+    orders = customer.values_list("orders__number", "orders__tracking_number")
+    return {digits_of(number) for numbers in orders for number in numbers if number}
 
 
 def speaking(language: str) -> AbstractContextManager[None]:

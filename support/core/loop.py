@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import uvloop
 
+from .database import release_connection
+
 T = TypeVar("T")
 
 _loop: asyncio.AbstractEventLoop | None = None
@@ -31,3 +33,9 @@ def process_loop() -> asyncio.AbstractEventLoop:
 
 def submit(coroutine: Coroutine[Any, Any, T]) -> Future[T]:
     return asyncio.run_coroutine_threadsafe(coroutine, process_loop())
+
+
+def wait_for(coroutine: Coroutine[Any, Any, T]) -> T:
+    """For a view that asks a model. It holds no pooled database connection while it waits."""
+    release_connection()
+    return submit(coroutine).result()

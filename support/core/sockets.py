@@ -2,7 +2,8 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, cast
 from urllib.parse import parse_qsl
 
 from channels.consumer import get_handler_name
@@ -10,6 +11,11 @@ from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 from channels.utils import await_many_dispatch
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.models import User
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.exceptions import PermissionDenied
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +74,14 @@ class Consumer(AsyncWebsocketConsumer):
         if self.channel_name:
             async with _best_effort():
                 await self.channel_layer.group_add(group, self.channel_name)
+
+    def session_user(self) -> User:
+        """Who is logged in right now. For a socket that is opened with a cookie; it queries the database."""
+        session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
+        user = auth.get_user(cast(Any, SimpleNamespace(session=session)))
+        if not isinstance(user, User):
+            raise PermissionDenied
+        return user
 
     @property
     def query(self) -> dict[str, str]:

@@ -52,7 +52,7 @@ class DeskCommand(BaseCommand):
             self.prepare(**options)
             return super().execute(*args, **options)
         except InvalidTeam as invalid:
-            raise CommandError("\n".join(invalid.problems)) from None
+            raise CommandError("\n".join(map(str, invalid.problems))) from None
         except Refused as refusal:
             raise CommandError(refusal) from None
 

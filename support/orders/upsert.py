@@ -28,11 +28,14 @@ def upsert(
     else:
         source = "VALUES " + ", ".join([f"({', '.join(['%s'] * len(fields))})"] * len(rows))
         values = (row.get(name, default) for row in rows for name, default in defaults.items())
-        adapt = connection.ops.adapt_unknown_value
-        parameters = [value if isinstance(value, str | int) else adapt(value) for value in values]
+        parameters = [value if isinstance(value, str | int) else _for_sqlite(value) for value in values]
     assignments = ", ".join(f"{name} = excluded.{name}" for name in map(quote, update))
     action = f"UPDATE SET {assignments}" if update else "NOTHING"
     with connection.cursor() as cursor:
         cursor.execute(
             f"INSERT INTO {table} ({columns}) {source} ON CONFLICT ({quote(key)}) DO {action}", parameters
         )
+
+
+def _for_sqlite(value: Any) -> Any:
+    return json.dumps(value) if isinstance(value, dict) else connection.ops.adapt_unknown_value(value)

@@ -1,6 +1,6 @@
 """Locks are taken in one order: conversation, policy, order, refund."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
@@ -19,12 +19,11 @@ from support.conversations.models import Conversation, Event
 from support.conversations.revisions import ERASED
 from support.core.background import wake
 from support.core.errors import Refused
-from support.core.money import display_amount, to_minor
 from support.orders.models import Order
 
 from .ledger import announce, audit_status, move
 from .models import Refund, RefundPolicy, Status
-from .policy import reasons_to_flag, refundable
+from .policy import check_balance, checked_amount, reasons_from_guardrails, reasons_to_flag
 
 KIND = "refund"
 PAY_TASK = "support.refunds.tasks.pay"
@@ -51,10 +50,7 @@ def request_refund(
     for refund in earlier:
         if (refund.conversation_id, refund.request_seq) == (conversation.pk, request_seq):
             return refund, False
-    minor = to_minor(amount, currency)
-    if not minor:
-        raise Refused("The amount must be more than zero.", code="invalid_amount")
-    _check_balance(order, earlier, minor)
+    minor = checked_amount(order, earlier, amount)
 
     refund = Refund(
         conversation=conversation,
@@ -64,7 +60,8 @@ def request_refund(
         currency=currency,
         reason=reason[:MAX_REASON_CHARACTERS],
     )
-    if reasons := reasons_to_flag(policy, order, earlier, minor):
+    guardrails = [event.as_entry() for event in conversation.events.filter(kind=Kind.GUARDRAIL)]
+    if reasons := reasons_to_flag(policy, order, earlier, minor) + reasons_from_guardrails(guardrails):
         refund.status = Status.FLAGGED
         refund.approval = Approval.objects.create(
             kind=KIND,
@@ -89,7 +86,7 @@ def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
     approver, asked = approval.decided_by, refund.amount
     if approval.status == Approval.Status.APPROVED:
         # An import may have lowered the balance while the request waited.
-        _check_balance(order, order.refunds.exclude(pk=refund.pk), approval.amount)
+        check_balance(order, order.refunds.exclude(pk=refund.pk), approval.amount)
         move(refund, Status.APPROVED, actor=approver, amount=approval.amount, due_at=timezone.now())
         transaction.on_commit(partial(wake, PAY_TASK, refund.pk))
     else:
@@ -132,9 +129,3 @@ def _briefly_waiting() -> Iterator[None]:
 
 def _lock_order(pk: int) -> Order:
     return Order.objects.select_for_update().get(pk=pk)
-
-
-def _check_balance(order: Order, others: Iterable[Refund], amount: int) -> None:
-    if amount > (left := refundable(order, others)):
-        message = f"Only {display_amount(left, order.currency)} is left to refund on this order."
-        raise Refused(message, code="over_balance")

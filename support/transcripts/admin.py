@@ -16,16 +16,28 @@ from agents_app.runtime.values import Kind
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
 from support.core.errors import Refused
+from support.turns.models import Turn
 
 from .timeline import timeline
 
 PAGE_EVENTS = 200
 
 
+class ReviewFilter(admin.SimpleListFilter):
+    title = parameter_name = "review"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("marked", "Marked for review")]
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
+        marked = Turn.objects.filter(needs_review=True).values("conversation")
+        return queryset.filter(pk__in=marked) if self.value() else queryset
+
+
 @admin.register(Conversation)
 class ConversationAdmin(RecordAdmin):
     list_display = ["who", "opening", "state", "updated_at"]
-    list_filter = ["owner", "is_resolved", "team"]
+    list_filter = [ReviewFilter, "owner", "is_resolved", "team"]
     list_select_related = ["customer"]
     search_fields = ["customer__name", "customer__external_id", "customer__email"]
     search_help_text = "By the customer's name, ID or e-mail address."

@@ -8,11 +8,12 @@ from uuid import UUID
 
 from django.db import transaction
 
+from agents_app.runtime.context import advance
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, milliseconds_since, now
 from support.conversations.actions import queue_for_a_person
 from support.conversations.log import append_events, lock_conversation
-from support.conversations.models import Conversation
+from support.conversations.models import Conversation, Event
 
 from .draft import Draft
 from .lease import Claim
@@ -40,13 +41,19 @@ class Attempt:
 
     def __post_init__(self) -> None:
         self.draft = Draft(self.claim)
-        self._call_is_stored = False
+        self._stored_call: Event | None = None
+        self._amended_calls: list[Event] = []
+        self._needs_review = False
 
     def add(self, entry: Entry) -> None:
-        if self._call_is_stored:
-            self._call_is_stored = False  # This is that call, which `take_effect` has stored.
-        else:
+        self._needs_review |= entry.asks_for_review
+        if not (entry.kind == Kind.TOOL and (call := self._stored_call)):
             self.pending.append(entry)
+            return
+        self._stored_call = None  # This is the call that `take_effect` has stored.
+        if entry.data["result"] != call.data["result"]:  # A rule has since masked or withheld it.
+            call.data = entry.data
+            self._amended_calls.append(call)
 
     def take_effect(self, effect: Callable[[Conversation], dict[str, Any]]) -> dict[str, Any]:
         """Run a tool's write behind the fence. Its call, and all that led to it, are stored with it."""
@@ -57,7 +64,7 @@ class Attempt:
             result = effect(conversation)
             call.data = self.running_tool.finished(result).data
             call.save(update_fields=["data"])
-        self.pending, self.may_restart, self._call_is_stored = [], False, True
+        self.pending, self.may_restart, self._stored_call = [], False, call
         self.draft.begin()
         return result
 
@@ -76,10 +83,11 @@ class Attempt:
         conversation = lock_conversation(self.claim.conversation_id)
         self.check(conversation.epoch, conversation.last_customer_seq)
         conversation.screened_through = self.claim.through
-        conversation.agent = self.claim.spec.agent(conversation.agent).slug
-        for entry in self.pending:
-            if entry.kind == Kind.HANDOFF:
-                conversation.agent = entry.data["to"]
+        # Onto the row as it is now, so that what the shop has set meanwhile stays.
+        owner = self.claim.spec.agent(conversation.agent).slug
+        conversation.agent, conversation.context = advance(owner, conversation.context, self.pending)
+        for call in self._amended_calls:
+            call.save(update_fields=["data"])
         return conversation
 
     @transaction.atomic
@@ -88,7 +96,6 @@ class Attempt:
         conversation = self.lock()
         conversation.answered_through = self.claim.through
         conversation.lease_until, conversation.lost_leases = None, 0
-        conversation.facts = dict(outcome.facts)
         entries, result = list(self.pending), Turn.Outcome.ANSWERED
         if escalation := outcome.escalation:
             author = self.claim.spec.agent(conversation.agent).name
@@ -102,6 +109,7 @@ class Attempt:
             conversation_id=self.claim.conversation_id,
             release_id=self.claim.release_id,
             outcome=outcome,
+            needs_review=self._needs_review,
             started_at=self.started_at,
             duration_ms=max(0, round(milliseconds_since(self.started_at))),
             steps=[vars(step) | {"at": step.at.isoformat()} for step in self.steps],

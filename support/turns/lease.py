@@ -3,21 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.specs import release_spec
+from agents_app.guardrails.language import Language
+from agents_app.runtime.checks import FLOOD_WINDOW
 from agents_app.runtime.history import WINDOW_ENTRIES
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
 from agents_app.spec.team import TeamSpec
 from support.conversations.actions import queue_for_a_person, stop_turn
-from support.conversations.log import append_events
+from support.conversations.log import append_events, lock_with_release
 from support.conversations.models import Conversation
+from support.conversations.text import spared_by_rules
 from support.core.background import wake
 
 TURN_TASK = "support.turns.tasks.take_turn"
@@ -33,6 +36,7 @@ class Claim:
 
     conversation_id: UUID
     customer_id: int
+    team_id: int
     epoch: int
     through: int
     """The last customer message that this turn answers."""
@@ -51,11 +55,7 @@ class Claim:
 @transaction.atomic
 def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) -> Claim | None:
     """Lease the conversation's due turn. A turn that restarts passes the epoch that it already holds."""
-    conversation: Any = (
-        Conversation.objects.select_for_update(of=["self"], no_key=True)
-        .annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
-        .get(pk=conversation_id)
-    )
+    conversation = lock_with_release(conversation_id)
     if not conversation.turn_due or held_epoch not in (None, conversation.epoch):
         return None
     now = timezone.now()
@@ -72,17 +72,24 @@ def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) ->
     else:
         conversation.lease_until = now + LEASE
         conversation.save(update_fields=["lease_until"])
+    spec = release_spec(conversation.digest)
     return Claim(
         conversation_id=conversation.pk,
         customer_id=conversation.customer_id,
+        team_id=conversation.team_id,
         epoch=conversation.epoch,
         through=conversation.last_customer_seq,
         release_id=conversation.release_id,
-        spec=release_spec(conversation.digest),
+        spec=spec,
         owner=conversation.agent,
-        transcript=_read_transcript(conversation),
-        context=Context(load_endpoints(), conversation.language, conversation.facts),
+        transcript=_read_transcript(conversation, spec),
+        context=turn_context(conversation, spec),
     )
+
+
+def turn_context(conversation: Conversation, spec: TeamSpec) -> Context:
+    spared = spared_by_rules(conversation, spec)
+    return Context(load_endpoints(), cast(Language, conversation.language), conversation.context, spared)
 
 
 def _give_up(conversation: Conversation) -> None:
@@ -92,10 +99,15 @@ def _give_up(conversation: Conversation) -> None:
     append_events(conversation, [queue_for_a_person(conversation, failure, author=""), *turn_end])
 
 
-def _read_transcript(conversation: Conversation) -> Transcript:
+def _read_transcript(conversation: Conversation, spec: TeamSpec) -> Transcript:
     """All that is unanswered, and enough before it to fill the history window."""
     start = min(conversation.answered_through, conversation.last_seq - WINDOW_ENTRIES * 3 // 2)
-    events = conversation.events.filter(seq__gt=max(start, conversation.last_seq - MAX_EVENTS_READ))
+    oldest = conversation.last_seq - MAX_EVENTS_READ
+    if spec.has_rule("flood"):  # It counts the last minute's messages, however many lines they took.
+        is_wanted = Q(seq__gt=start) | Q(at__gte=timezone.now() - FLOOD_WINDOW * 2)
+        events = conversation.events.filter(is_wanted, seq__gt=oldest)
+    else:
+        events = conversation.events.filter(seq__gt=max(start, oldest))
     rows = events.values_list("kind", "text", "author", "data", "seq", "at")
     entries = tuple(Entry(*row) for row in rows)
     return Transcript(entries, conversation.answered_through, conversation.screened_through)

@@ -17,6 +17,7 @@ class Turn(models.Model):
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
     release = models.ForeignKey(Release, models.PROTECT, related_name="+", db_index=False)
     outcome = models.CharField(max_length=10, choices=Outcome)
+    needs_review = models.BooleanField(default=False)
     started_at = models.DateTimeField()
     duration_ms = models.PositiveIntegerField()
     steps = models.JSONField()
@@ -26,6 +27,11 @@ class Turn(models.Model):
 
     class Meta:
         default_permissions = ()
+        indexes = [
+            models.Index(
+                fields=["conversation"], name="turns_to_review", condition=models.Q(needs_review=True)
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Turn {self.pk}"

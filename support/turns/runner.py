@@ -13,7 +13,7 @@ from .attempt import Attempt, Stale
 from .heartbeat import kept_alive
 from .lease import claim_turn
 from .models import Turn
-from .tools import handlers_for
+from .tools import LiveTools
 
 MAX_RESTARTS = 2
 
@@ -41,7 +41,9 @@ async def run_due_turn(conversation_id: UUID | str) -> None:
 
 async def _run(attempt: Attempt) -> Outcome:
     claim, draft, has_spoken = attempt.claim, attempt.draft, False
-    outputs = run_turn(claim.spec, claim.owner, claim.transcript, claim.context, handlers_for(attempt))
+    outputs = run_turn(
+        claim.spec, claim.owner, claim.transcript, claim.context, LiveTools(attempt).handlers()
+    )
     async with kept_alive(attempt), aclosing(outputs):
         async for output in outputs:
             match output:

@@ -1,23 +1,26 @@
-"""The tools that agents get. The customer always comes from the conversation, never from an argument."""
+"""What the desk's tools do. The customer always comes from the conversation, never from an argument."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from pydantic import BaseModel, Field, field_validator
-
-from agents_app.runtime.tools import Handlers, ToolSpec
+from agents_app.runtime.tools import ARTICLES, Handlers
 from support.conversations.models import Conversation
 from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.money import plain_amount
+from support.knowledge.search import search_articles
 from support.orders.lookup import find_order
 from support.orders.models import Order
 from support.refunds import actions as refunds
+from support.refunds.models import Refund
 from support.refunds.policy import refundable
+from support.tickets import actions as tickets
 
 from .attempt import Attempt
+from .catalogue import DESK_TOOLS, OrderArguments, RefundArguments, SearchArguments, TicketArguments
 
 Result = dict[str, Any]
 
@@ -27,102 +30,114 @@ _ALREADY_REQUESTED = (
 )
 
 
-class OrderArguments(BaseModel):
-    order_id: str = Field(
-        description="The order number, as the customer gave it.", coerce_numbers_to_str=True
-    )
+class Tools(ABC):
+    """Each tool is the method of its name. Those that only read are the same in a live chat and a dry run."""
+
+    def __init__(self, customer_id: int | None, team_id: int) -> None:
+        self.customer_id, self.team_id = customer_id, team_id
+
+    def handlers(self) -> Handlers:
+        return {tool.name: partial(_answer, getattr(self, tool.name)) for tool in DESK_TOOLS}
+
+    @abstractmethod
+    def request_refund(self, arguments: RefundArguments) -> Result: ...
+
+    @abstractmethod
+    def open_ticket(self, arguments: TicketArguments) -> Result: ...
+
+    def search_help(self, arguments: SearchArguments) -> Result:
+        hits = search_articles(self.team_id, arguments.query)
+        articles = [{key: value for key, value in vars(hit).items() if value} for hit in hits]
+        return {ARTICLES: articles} if hits else {ARTICLES: [], "note": "Nothing found. Do not guess."}
+
+    def get_order(self, arguments: OrderArguments) -> Result:
+        order = self.own_order(arguments.order_id)
+        ledger = self.ledger_of(order)
+        result = {
+            "order_id": order.number,
+            "status": order.status,
+            "currency": order.currency,
+            "total": plain_amount(order.total, order.currency),
+            "refundable": plain_amount(refundable(order, ledger), order.currency),
+            "placed_at": order.placed_at.date().isoformat(),
+            "items": order.items,
+            "carrier": order.carrier,
+            "tracking_number": order.tracking_number,
+            "eta": order.eta and order.eta.isoformat(),
+            "delivered_at": order.delivered_at and order.delivered_at.date().isoformat(),
+            "refunds": [
+                {"amount": plain_amount(row.amount, row.currency), "status": row.status} for row in ledger
+            ],
+        }
+        return {key: value for key, value in result.items() if value}
+
+    def ledger_of(self, order: Order) -> list[Refund]:
+        return list(order.refunds.order_by("created_at"))
+
+    def own_order(self, number: str) -> Order:
+        if self.customer_id and (order := find_order(self.customer_id, number)):
+            return order
+        raise Refused("This customer has no order with that number.", code="order_not_found")
 
 
-class RefundArguments(OrderArguments):
-    amount: float = Field(description="The amount in the order's currency, such as 49.90.")
-    reason: str = Field(description="Why the customer wants the refund.")
-
-    @field_validator("amount", mode="before")
-    @classmethod
-    def _refuse_booleans(cls, value: Any) -> Any:
-        if isinstance(value, bool):  # Pydantic would read true as 1.
-            raise ValueError("must be a number")
-        return value
-
-
-GET_ORDER = ToolSpec(
-    name="get_order",
-    description=(
-        "Look up one of the customer's orders: its status, items, total, shipping, tracking, delivery date "
-        "and refunds (查询订单、物流、快递、退款进度)."
-    ),
-    arguments=OrderArguments,
-    identifiers=("order_id", "tracking_number"),
-    facts=("order_id",),
-)
-REQUEST_REFUND = ToolSpec(
-    name="request_refund",
-    description=(
-        "Request a refund: money back on an order (退款、退钱). Call it once the customer has asked for it "
-        "and the amount is known, with the whole sum. "
-        "The result says whether it is approved or waits for a person."
-    ),
-    arguments=RefundArguments,
-    identifiers=("order_id",),
-    facts=("order_id",),
-)
-
-
-def handlers_for(attempt: Attempt) -> Handlers:
-    functions = {GET_ORDER.name: get_order, REQUEST_REFUND.name: request_refund}
-    return {name: partial(_answer, function, attempt) for name, function in functions.items()}
-
-
-async def _answer(function: Callable[[Attempt, Any], Result], attempt: Attempt, arguments: Any) -> Result:
+async def _answer(tool: Callable[[Any], Result], arguments: Any) -> Result:
     try:
-        return await in_database(function, attempt, arguments)
+        return await in_database(tool, arguments)
     except Refused as refusal:
         return {"error": refusal.code, "message": str(refusal)}
 
 
-def get_order(attempt: Attempt, arguments: OrderArguments) -> Result:
-    order = _own_order(attempt, arguments.order_id)
-    ledger = list(order.refunds.order_by("created_at"))
+def exact_amount(arguments: RefundArguments) -> Decimal:
+    return Decimal(repr(arguments.amount))
+
+
+def refund_result(order: Order, refund: Refund, *, is_new: bool) -> Result:
     result = {
         "order_id": order.number,
-        "status": order.status,
-        "currency": order.currency,
-        "total": plain_amount(order.total, order.currency),
-        "refundable": plain_amount(refundable(order, ledger), order.currency),
-        "placed_at": order.placed_at.date().isoformat(),
-        "items": order.items,
-        "carrier": order.carrier,
-        "tracking_number": order.tracking_number,
-        "eta": order.eta and order.eta.isoformat(),
-        "delivered_at": order.delivered_at and order.delivered_at.date().isoformat(),
-        "refunds": [
-            {"amount": plain_amount(row.amount, row.currency), "status": row.status} for row in ledger
-        ],
+        "amount": plain_amount(refund.amount, refund.currency),
+        "currency": refund.currency,
+        "status": refund.status,
     }
-    return {key: value for key, value in result.items() if value}
+    return result if is_new else result | {"note": _ALREADY_REQUESTED}
 
 
-def request_refund(attempt: Attempt, arguments: RefundArguments) -> Result:
-    order = _own_order(attempt, arguments.order_id)
-    amount, request_seq = Decimal(repr(arguments.amount)), attempt.claim.first_unanswered
-
-    def effect(conversation: Conversation) -> Result:
-        refund, is_new = refunds.request_refund(
-            conversation, order, amount, arguments.reason, request_seq=request_seq
-        )
-        attempt.refund_ids.add(refund.pk)
-        result = {
-            "order_id": order.number,
-            "amount": plain_amount(refund.amount, refund.currency),
-            "currency": refund.currency,
-            "status": refund.status,
-        }
-        return result if is_new else result | {"note": _ALREADY_REQUESTED}
-
-    return attempt.take_effect(effect)
+def ticket_result(number: int) -> Result:
+    return {"ticket": number, "status": "open"}
 
 
-def _own_order(attempt: Attempt, number: str) -> Order:
-    if order := find_order(attempt.claim.customer_id, number):
-        return order
-    raise Refused("This customer has no order with that number.", code="order_not_found")
+class LiveTools(Tools):
+    def __init__(self, attempt: Attempt) -> None:
+        super().__init__(attempt.claim.customer_id, attempt.claim.team_id)
+        self._attempt = attempt
+
+    def request_refund(self, arguments: RefundArguments) -> Result:
+        order, attempt = self.own_order(arguments.order_id), self._attempt
+
+        def effect(conversation: Conversation) -> Result:
+            refund, is_new = refunds.request_refund(
+                conversation,
+                order,
+                exact_amount(arguments),
+                arguments.reason,
+                request_seq=attempt.claim.first_unanswered,
+            )
+            attempt.refund_ids.add(refund.pk)
+            return refund_result(order, refund, is_new=is_new)
+
+        return attempt.take_effect(effect)
+
+    def open_ticket(self, arguments: TicketArguments) -> Result:
+        attempt = self._attempt
+
+        def effect(conversation: Conversation) -> Result:
+            assert attempt.running_tool
+            ticket, _ = tickets.open_ticket(
+                conversation,
+                arguments.summary,
+                arguments.priority,
+                author=attempt.running_tool.call.author,
+                request_seq=attempt.claim.first_unanswered,
+            )
+            return ticket_result(ticket.pk)
+
+        return attempt.take_effect(effect)

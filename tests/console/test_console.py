@@ -118,7 +118,7 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
 @pytest.mark.parametrize(
     ("page", "queries"),
     [
-        ("/console/inbox/open/{chat}/", 13),
+        ("/console/inbox/open/{chat}/", 14),
         ("/console/approvals/waiting/{refund}/", 10),
         ("/admin/conversations/conversation/", 6),
         ("/admin/conversations/conversation/{chat}/change/", 10),

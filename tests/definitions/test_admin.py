@@ -9,8 +9,12 @@ from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Agent, Handoff, Provider, Release, Rule, Team
 from agents_app.definitions.specs import draft_spec
 from agents_app.spec.validation import InvalidTeam
+from support.conversations.models import Conversation
+from support.knowledge.models import Article
 from support.refunds.models import RefundPolicy
+from support.tickets.models import Ticket
 from tests.helpers.desk import SHOP, browser_of, everything_stored
+from tests.helpers.teams import EVERY_PART
 
 
 @pytest.fixture
@@ -70,12 +74,15 @@ def test_forms_refuse_what_could_not_be_published(desk, root):
 
 def test_a_publish_does_not_replace_one_that_came_in_between(desk):
     def publish_meanwhile(spec):
-        with patch.object(actions, "_check"):
+        with patch.object(actions, "check_team"):
             Team.objects.update(name="Theirs")
             actions.publish_team(desk.team, by=None)
 
     Team.objects.update(name="Mine")
-    with patch.object(actions, "_check", publish_meanwhile), pytest.raises(InvalidTeam, match="Someone else"):
+    with (
+        patch.object(actions, "check_team", publish_meanwhile),
+        pytest.raises(InvalidTeam, match="Someone else"),
+    ):
         actions.publish_team(desk.team, by=desk.edda)
     assert Team.objects.get().live_release.snapshot["name"] == "Theirs"
 
@@ -112,6 +119,9 @@ def test_a_refund_limit_is_typed_in_whole_units(desk, root):
 def test_every_admin_page_opens(desk, root):
     desk.request_refund(800)
     desk.api("shop")
+    actions.import_team(EVERY_PART)
+    Article.objects.create(title="Returns", body="Within 30 days.")
+    Ticket.objects.create(conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it")
     for model, model_admin in admin.site._registry.items():
         base = f"/admin/{model._meta.app_label}/{model._meta.model_name}"
         pages = ["/", "/?q=a", f"/{model.objects.first().pk}/change/"]
@@ -151,7 +161,7 @@ def test_a_team_is_built_from_nothing_and_reached_in_the_chat(desk, model):
 
     def add(kind, **fields):
         inlines = {
-            f"{name}-{count}_FORMS": 0 for name in ("agents", "handoffs") for count in ("TOTAL", "INITIAL")
+            f"{name}-{count}_FORMS": 0 for name in ("consults", "handoffs") for count in ("TOTAL", "INITIAL")
         }
         return edda.post(
             f"/admin/definitions/{kind}/add/", fields | inlines | {"_publish": 1}, follow=True

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 
+from agents_app.runtime.context import advance
 from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Context, Delta, Discard, Endpoint, Entry, Kind, Step, Transcript
 from agents_app.spec.validation import parse_team
@@ -76,6 +77,14 @@ class Result:
     @property
     def model_calls(self):
         return [output for output in self.outputs if isinstance(output, Step) and output.kind == "model"]
+
+    @property
+    def entries(self):
+        return [output for output in self.outputs if isinstance(output, Entry)]
+
+    @property
+    def context(self):
+        return advance("", {}, self.entries)[1]
 
     @property
     def escalation(self):

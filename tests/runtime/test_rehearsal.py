@@ -6,6 +6,7 @@ import pytest
 from agents import Agent, RunConfig, Runner
 from pydantic import BaseModel
 
+from agents_app.runtime.context import advance
 from agents_app.runtime.rehearsal import RehearsalModel, model
 from agents_app.runtime.tools import TOOLS, ToolSpec
 from agents_app.runtime.turn import run_turn
@@ -29,7 +30,7 @@ class Desk:
         self.team, self.owner = team, team.entry
         self.handlers = {"get_order": self._get_order, "request_refund": self._request_refund, **handlers}
         self.balances = {"ORD-8821": Decimal("899.00"), "ORD-8822": Decimal("1299.00")}
-        self.entries, self.refunds, self.facts = [], [], {}
+        self.entries, self.refunds, self.context = [], [], {}
 
     def say(self, *messages):
         """Run a turn and return its reply."""
@@ -44,17 +45,17 @@ class Desk:
         self.entries.append(replace(entry, seq=len(self.entries) + 1))
 
     async def _turn(self, transcript):
-        context = Context(endpoints={"": REHEARSAL}, facts=self.facts)
+        context = Context(endpoints={"": REHEARSAL}, values=self.context)
         async for output in run_turn(self.team, self.owner, transcript, context, self.handlers):
             if isinstance(output, Delta):
                 self.deltas.append(output.text)
             elif isinstance(output, Outcome):
-                self.facts, self.escalation = output.facts, output.escalation
+                self.escalation = output.escalation
                 assert not (self.escalation and self.escalation.is_failure), self.escalation
             elif isinstance(output, Entry):
                 self.add(output)
+                self.owner, self.context = advance(self.owner, self.context, [output])
                 if output.kind == Kind.HANDOFF:
-                    self.owner = output.data["to"]
                     self.route.append(self.owner)
                 elif output.kind == Kind.AGENT:
                     self.reply = output.text

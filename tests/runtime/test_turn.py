@@ -5,7 +5,7 @@ import json
 import pytest
 from agents.tracing import get_trace_provider
 
-from agents_app.runtime.build import MAX_HANDOFFS
+from agents_app.runtime.handoffs import MAX_ARRIVALS
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import MAX_MODEL_CALLS
 from agents_app.runtime.values import Endpoint, Kind
@@ -37,7 +37,7 @@ def test_a_turn_hands_off_calls_a_tool_and_streams_its_reply(model, main):
         ("Refunds", "called get_order", 100, 20),
         ("Refunds", "replied", 100, 20),
     ]
-    assert result.outputs[-1].facts == {"order_id": "ORD-1"}
+    assert result.context == {"order_id": "ORD-1", "handoff_count": 1}
     assert "For refunds." in model.sent(0)
     assert all(
         text in model.sent(2) for text in ("Handle refunds.", "Wants money back", "Refund ORD-1", "shipped")
@@ -96,7 +96,7 @@ def test_escalating_ends_the_run_before_any_other_call(model, main):
 def test_a1_a_loop_of_handoffs_ends_with_a_person(model):
     model.will(*[hand_off("refunds"), hand_off("triage")] * 10)
     result = run(endpoint(model))
-    assert len(result.of(Kind.HANDOFF)) == MAX_HANDOFFS
+    assert len(result.of(Kind.HANDOFF)) == 2 * MAX_ARRIVALS
     assert result.escalation.is_failure
 
 
@@ -115,8 +115,8 @@ def test_a1_a_loop_of_tool_calls_ends_with_a_person(model):
         (Call("get_order", "[1]"), "must be a JSON object"),
         (Call("get_order", {"order": "1"}), "order_id: Field required"),
         (Call("request_refund", {"order_id": "1", "amount": True, "reason": ""}), "must be a number"),
-        (Call("transfer_to_triage", "{oops"), "keys intent"),
-        (Call("transfer_to_triage", {"intent": 5}), "keys intent"),
+        (Call("transfer_to_triage", "{oops"), "keys. intent"),
+        (Call("transfer_to_triage", {"todo": "Refund it"}), "keys. intent"),
     ],
 )
 def test_a9_a_wrong_call_is_explained_and_may_be_tried_again(model, main, mistake, told):

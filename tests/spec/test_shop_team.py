@@ -1,6 +1,7 @@
 import pytest
 
-from agents_app.spec.validation import check_references
+from agents_app.runtime.tools import TOOLS
+from agents_app.spec.references import check_references
 from agents_app.spec.yaml_form import dump_team, load_team, read_team
 
 SHOP = read_team("shop")
@@ -11,7 +12,7 @@ def rule_that_blocks(text):
 
 
 def test_triage_reaches_every_specialist_and_each_has_a_way_back():
-    check_references(SHOP, tools=["get_order", "request_refund", "escalate"], providers=[])
+    check_references(SHOP, tools=TOOLS, providers=[])
     assert SHOP.entry == "triage"
     assert {agent.slug: [handoff.to for handoff in agent.handoffs] for agent in SHOP.agents} == {
         "triage": ["orders", "refunds", "presales"],

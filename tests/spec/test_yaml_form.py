@@ -1,6 +1,10 @@
+from functools import partial
+
 import pytest
 
-from agents_app.spec.validation import InvalidTeam, check_references
+from agents_app.runtime.tools import ESCALATE
+from agents_app.spec.references import check_references
+from agents_app.spec.validation import InvalidTeam
 from agents_app.spec.yaml_form import dump_team, load_team, read_team
 
 SMALL = """\
@@ -21,7 +25,7 @@ agents:
 
 def problems(text):
     with pytest.raises(InvalidTeam) as invalid:
-        check_references(load_team(text.encode()), tools=["escalate"], providers=[])
+        load_team(text.encode(), partial(check_references, tools={"escalate": ESCALATE}, providers=[]))
     return str(invalid.value)
 
 
@@ -46,16 +50,25 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
         (SMALL + "name: Again\n", "Line 13: the key “name” appears twice"),
         (SMALL + "\tfoo: 1", "Line 13"),
         (SMALL + "format: 2", "format: Input should be less than or equal to 1"),
-        (SMALL + "    tool: [escalate]", "agents > one > tool: This key is not known"),
-        (SMALL + "    tools: [pay]", "unknown tool “pay” (choose from escalate)"),
-        (SMALL + "    handoffs: [{to: two, description: x}]", "hands off to “two”, which is not in the team"),
+        (SMALL + "    tool: [escalate]", "Line 13: agents > one > tool: This key is not known"),
+        (
+            SMALL + "    tools: [pay]",
+            "Line 13: agents > one > tools: There is no tool “pay”. Choose from escalate",
+        ),
+        (
+            SMALL + "    handoffs: [{to: two, description: x}]",
+            "handoffs > two > to: The agent “two” is not in the team",
+        ),
         (SMALL + "    handoffs: [{to: one, description: x}]", "hands off to itself"),
         (SMALL + "  - {slug: one, name: B, instructions: x}", "Two agents have the slug “one”"),
-        (SMALL.replace("entry: one", "entry: two"), "The entry agent “two” is not in the team"),
-        (SMALL.replace("provider:", "provider: far"), "uses the provider “far”"),
+        (SMALL.replace("entry: one", "entry: two"), "Line 3: entry: The agent “two” is not in the team"),
+        (SMALL.replace("provider:", "provider: far"), "Line 9: agents > one > provider: The provider “far”"),
         (SMALL.replace("keywords, terms: [no", "pattern, terms: ['('"), "“(” is not a valid pattern"),
         (SMALL.replace("keywords, terms: [no", "pattern, terms: ['a*'"), "would match everything"),
-        (SMALL.replace(", reply: Sorry.", ""), "rules > Words: A rule that blocks needs a reply"),
+        (
+            SMALL.replace(", reply: Sorry.", ""),
+            "Line 5: rules > Words > reply: A rule that blocks needs a reply",
+        ),
         ("a: &a [x]\nb: *a", "Line 2: aliases are not supported"),
         ("[" * 5000, "nested more than 16 deep"),
         pytest.param("#" * 2**21, "1 MiB at most", id="huge"),

@@ -29,7 +29,7 @@ def test_a_turn_streams_then_stores_its_reply_its_owner_and_its_trace(desk, mode
     assert chat.types.index("activity") < chat.types.index("delta")
     assert chat.frames[-2]["html"] == "<p>It was <strong>delivered</strong>.</p>\n"
     assert list(Event.objects.values_list("seq", "kind")) == list(
-        enumerate(["customer", "handoff", "tool", "agent", "turn_end"], 1)
+        enumerate(["customer", "handoff", "tool", "context", "agent", "turn_end"], 1)
     )
     turn = Turn.objects.get()
     assert (turn.release.number, turn.input_tokens, turn.output_tokens) == (1, 300, 60)

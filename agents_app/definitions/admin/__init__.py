@@ -1,3 +1,3 @@
-from . import providers, releases, teams
+from . import edges, providers, releases, teams
 
-__all__ = ["providers", "releases", "teams"]
+__all__ = ["edges", "providers", "releases", "teams"]

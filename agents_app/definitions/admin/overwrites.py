@@ -33,6 +33,6 @@ def _version_of(row: models.Model) -> str:
     if row.pk is None:
         return ""
     fields = forms.model_to_dict(row)
-    if isinstance(row, Agent):  # Its page edits its handoffs too.
-        fields["handoffs"] = list(row.handoffs.values())
+    if isinstance(row, Agent):  # Its page edits these too.
+        fields |= {"handoffs": list(row.handoffs.values()), "consults": list(row.consults.values())}
     return hashlib.sha256(repr(fields).encode()).hexdigest()

@@ -43,6 +43,7 @@ class ProviderAdmin(admin.ModelAdmin):
     form = ProviderForm
     list_display = ["name", "is_default", "connection", "fallback"]
     list_select_related = ["fallback"]
+    change_form_template = "admin/definitions/provider_form.html"
     actions = None
 
     def get_fields(self, request: HttpRequest, obj: Provider | None = None) -> Any:
@@ -60,7 +61,10 @@ class ProviderAdmin(admin.ModelAdmin):
         deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
         names = {provider.name for provider in objs}
         for release in Release.objects.filter(team__live_release=F("pk")).select_related("team"):
-            if any(agent.provider in names for agent in release_spec(release.digest).agents):
+            spec = release_spec(release.digest)
+            if names & (
+                {agent.provider for agent in spec.agents} | {rule.provider for rule in spec.all_rules}
+            ):
                 protected.append(f"{release} of {release.team}, which is live")
         return deleted, counts, permissions, protected
 

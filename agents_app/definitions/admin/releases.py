@@ -10,10 +10,11 @@ from .records import RecordAdmin
 
 @admin.register(Release)
 class ReleaseAdmin(RecordAdmin):
-    list_display = ["__str__", "team", "live", "published_at", "published_by"]
+    list_display = ["__str__", "team", "live", "note", "published_at", "published_by"]
     list_filter = ["team"]
     list_select_related = ["team", "published_by"]
-    fields = ["team", "live", "published_at", "published_by", "contents"]
+    fields = ["team", "live", "note", "published_at", "published_by", "contents"]
+    change_form_template = "admin/definitions/release_form.html"
 
     @admin.display(description="status")
     def live(self, release: Release) -> str:

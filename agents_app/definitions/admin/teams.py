@@ -1,85 +1,99 @@
-import re
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.db import models
 from django.db.models import QuerySet
-from django.http import HttpRequest
-from django.utils.text import Truncator
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import format_html
 
-from agents_app.runtime.tools import TOOLS
-
-from ..models import Agent, Handoff, Rule, Team
+from ..drafts import record_edit
+from ..models import Agent, Consultation, ContextField, Handoff, Team
 from ..specs import has_unpublished_changes
-from .overwrites import OverwriteGuard
-from .publishing import DraftAdmin
-
-
-def _edited_id(request: HttpRequest) -> Any:
-    return request.resolver_match.kwargs.get("object_id") if request.resolver_match else None
-
-
-class AgentLinks(admin.TabularInline):
-    model = Agent
-    fields = readonly_fields = ("slug", "name")
-    show_change_link = True
-    can_delete = False
-    max_num = 0
+from .drafts import SAVED, DraftAdmin
+from .forms import AgentForm, ContextFieldForm, TeamForm
 
 
 @admin.register(Team)
 class TeamAdmin(DraftAdmin):
-    list_display = ["name", "slug", "entry_agent", "live_release", "draft"]
+    form = TeamForm
+    change_list_template = "admin/definitions/team_list.html"
+    list_display = ["overview", "slug", "entry_agent", "live_release", "draft"]
+    list_display_links = None
     list_select_related = ["entry_agent", "live_release"]
-    inlines = [AgentLinks]
+    ordering = ["pk"]
+
+    def team_for(self, request: HttpRequest, row: Any) -> Team:
+        return row or Team()
+
+    def get_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        return ["name", "slug", *(["entry_agent"] if obj else []), "instructions", "version"]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        return {} if obj else {"slug": ["name"]}
+
+    def response_add(
+        self, request: HttpRequest, obj: Team, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        record_edit(obj, {}, by=cast(User, request.user), how=SAVED)
+        return self.after_edit(request, obj, super().response_add(request, obj, post_url_continue))
+
+    @admin.display(description="team", ordering="name")
+    def overview(self, team: Team) -> str:
+        return format_html('<a href="{}"><b>{}</b></a>', reverse("studio:team", args=[team.pk]), team)
 
     def draft(self, team: Team) -> str:
         return "Has unpublished changes" if has_unpublished_changes(team) else "Published"
 
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        agents = Agent.objects.filter(team=_edited_id(request))
-        return super().formfield_for_foreignkey(db_field, request, queryset=agents, **kwargs)
+
+@admin.register(ContextField)
+class ContextFieldAdmin(DraftAdmin):
+    form = ContextFieldForm
+    list_display = ["name", "team", "type", "setters"]
+    list_filter = ["team"]
+    list_select_related = ["team"]
+    ordering = ["team", "pk"]
+
+    @admin.display(description="may be set by")
+    def setters(self, field: ContextField) -> str:
+        return ", ".join(field.set_by)
 
 
-class HandoffInline(admin.TabularInline):
-    model = Handoff
+class EdgeInline(admin.TabularInline):
     fk_name = "source"
+    fields = ["target", "description"]
     extra = 0
-    formfield_overrides = {models.TextField: {"widget": forms.Textarea(attrs={"rows": 4})}}
+    formfield_overrides = {models.TextField: {"widget": forms.Textarea(attrs={"rows": 3})}}
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Handoff]:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return super().get_queryset(request).select_related("source", "target")
 
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if agent_id := _edited_id(request):
-            kwargs["queryset"] = Agent.objects.filter(team__agents=agent_id).exclude(pk=agent_id)
-        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+    def get_formset(self, request: HttpRequest, obj: Agent | None = None, **kwargs: Any) -> Any:
+        formset: Any = super().get_formset(request, obj, **kwargs)
+        team = cast(AgentAdmin, self.admin_site.get_model_admin(Agent)).team_for(request, obj)
+        formset.form.base_fields["target"].queryset = Agent.objects.filter(team=team).exclude(
+            pk=obj.pk if obj else 0
+        )
+        return formset
 
 
-class AgentForm(OverwriteGuard):
-    tools = forms.MultipleChoiceField(
-        choices=lambda: [
-            (name, f"{name}: {re.split('[.:(]', tool.description)[0]}") for name, tool in TOOLS.items()
-        ],
-        widget=forms.CheckboxSelectMultiple,
-        required=False,
-    )
+class HandoffInline(EdgeInline):
+    model = Handoff
+    fields = [*EdgeInline.fields, "options"]
+    readonly_fields = ["options"]
 
-    def clean_tools(self) -> list[str]:
-        """Keep the stored order when the choice is the same, so that saving alone changes no draft."""
-        chosen: list[str] = self.cleaned_data["tools"]
-        return self.instance.tools if set(chosen) == set(self.instance.tools) else chosen
+    def options(self, handoff: Handoff) -> str:
+        if handoff.pk is None:
+            return "Save first"
+        address = reverse("admin:definitions_handoff_change", args=[handoff.pk])
+        return format_html('<a href="{}">Condition, fields and what it sees</a>', address)
 
-    def clean_slug(self) -> str:
-        slug: str = self.cleaned_data["slug"]
-        # Once the team is read-only, Django leaves its constraint to the database.
-        if (
-            self.instance.pk
-            and self.instance.team.agents.exclude(pk=self.instance.pk).filter(slug=slug).exists()
-        ):
-            raise forms.ValidationError("Another agent of this team has this slug.")
-        return slug
+
+class ConsultationInline(EdgeInline):
+    model = Consultation
+    verbose_name_plural = "Consultations: agents that this one asks as tools, while it keeps the conversation"
 
 
 @admin.register(Agent)
@@ -88,22 +102,59 @@ class AgentAdmin(DraftAdmin):
     list_display = ["name", "team", "hands_off_to", "tool_names"]
     list_filter = ["team"]
     search_fields = ["name", "slug", "instructions"]
-    inlines = [HandoffInline]
+    ordering = ["team", "pk"]
+    inlines = [HandoffInline, ConsultationInline]
     fieldsets = [
-        (None, {"fields": ["team", "name", "slug", "instructions", "tools", "version"]}),
-        ("Model", {"fields": ["provider", "model"], "classes": ["collapse"]}),
+        (
+            None,
+            {
+                "fields": [
+                    "name",
+                    "slug",
+                    "instructions",
+                    "tools",
+                    "reply_language",
+                    "must_hand_off",
+                    "team",
+                    "version",
+                ]
+            },
+        ),
+        (
+            "Model",
+            {
+                "fields": ["provider", "model", "temperature", "top_p", "max_tokens", "reasoning_effort"],
+                "description": "What you leave blank is left to the provider.",
+                "classes": ["collapse"],
+            },
+        ),
+        (
+            "Structured output",
+            {
+                "fields": ["output_schema", "output_template", "output_template_zh"],
+                "description": (
+                    "With a schema, the agent fills in fields and never writes freely. Rules can test "
+                    "the fields. Give it one for plain text too, so that it can ask a question."
+                ),
+                "classes": ["collapse"],
+            },
+        ),
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Agent]:
         return super().get_queryset(request).select_related("team").prefetch_related("handoffs__target")
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Agent | None = None) -> Any:
-        return ["team"] if obj else []
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Agent | None = None) -> Any:
+        return {} if obj else {"slug": ["name"]}
 
     def save_model(self, request: HttpRequest, obj: Agent, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
         if not change:  # A team's first agent is its entry agent, until someone says otherwise.
             Team.objects.filter(pk=obj.team_id, entry_agent=None).update(entry_agent=obj)
+        elif (old := form.initial["slug"]) != obj.slug:
+            for route in obj.team.routes.all():
+                route.while_with = [obj.slug if slug == old else slug for slug in route.while_with]
+                route.save(update_fields=["while_with"])
 
     def hands_off_to(self, agent: Agent) -> str:
         return ", ".join(handoff.target.name for handoff in agent.handoffs.all())
@@ -111,35 +162,3 @@ class AgentAdmin(DraftAdmin):
     @admin.display(description="tools")
     def tool_names(self, agent: Agent) -> str:
         return ", ".join(agent.tools)
-
-
-class AgentChoice(forms.ModelChoiceField):
-    def label_from_instance(self, agent: Any) -> str:
-        return f"{agent.name} ({agent.team})"
-
-
-class AcrossTeamsAdmin(DraftAdmin):
-    """For a form that offers the agents of every team."""
-
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        if db_field.related_model is Agent:
-            agents = Agent.objects.select_related("team").order_by("team", "pk")
-            kwargs |= {"form_class": AgentChoice, "queryset": agents}
-        return super().formfield_for_foreignkey(db_field, request, **kwargs)
-
-
-@admin.register(Handoff)
-class HandoffAdmin(AcrossTeamsAdmin):
-    list_display = ["__str__", "when"]
-    list_filter = ["source__team"]
-    list_select_related = ["source", "target"]
-
-    def when(self, handoff: Handoff) -> str:
-        return Truncator(handoff.description).chars(140)
-
-
-@admin.register(Rule)
-class RuleAdmin(AcrossTeamsAdmin):
-    list_display = ["name", "team", "agent", "stage", "kind", "action"]
-    list_filter = ["team", "stage"]
-    list_select_related = ["team", "agent"]

@@ -5,7 +5,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-import agents_app.definitions.models
+import agents_app.definitions.models.providers
 
 
 class Migration(migrations.Migration):
@@ -64,7 +64,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         help_text="Leave blank for OpenAI. For Ollama: http://localhost:11434/v1",
                         max_length=300,
-                        validators=[agents_app.definitions.models.BaseUrlValidator()],
+                        validators=[agents_app.definitions.models.providers.BaseUrlValidator()],
                         verbose_name="base URL",
                     ),
                 ),

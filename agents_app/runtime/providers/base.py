@@ -1,8 +1,11 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from agents import ModelSettings
 from openai.types.responses import ResponseFunctionToolCall, ResponseReasoningItem
+
+from agents_app.guardrails.masking import mask
 
 from ..values import Endpoint
 
@@ -38,6 +41,18 @@ class ProviderError(Exception):
         self.status, self.retry_after = status, retry_after
 
 
+def lone_request(instructions: str, message: str, tools: Sequence[Any] = ()) -> Request:
+    """For a call outside any run."""
+    return {
+        "system_instructions": instructions,
+        "input": [{"role": "user", "content": message}],
+        "model_settings": ModelSettings(),
+        "tools": list(tools),
+        "handoffs": [],
+        "output_schema": None,
+    }
+
+
 def base_url(endpoint: Endpoint) -> str:
     return endpoint.base_url or OPENAI_URL
 
@@ -48,6 +63,16 @@ def api_key(endpoint: Endpoint) -> str:
 
 def connect_seconds(endpoint: Endpoint) -> float:
     return min(CONNECT_SECONDS, endpoint.timeout)
+
+
+def as_provider_error(error: Exception) -> ProviderError:
+    if isinstance(error, ProviderError):
+        return error
+    return ProviderError(TOO_SLOW) if isinstance(error, TimeoutError) else ProviderError(STREAM_FAILED, error)
+
+
+def safe_details(error: ProviderError, endpoint: Endpoint) -> str:
+    return mask(error.details.replace(endpoint.api_key or "\0", "[key]"))[:300]
 
 
 def refusal(status: int, details: object, headers: Any) -> ProviderError:

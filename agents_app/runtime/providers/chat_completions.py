@@ -8,6 +8,7 @@ from collections import defaultdict
 from contextlib import aclosing
 from typing import Any
 
+from agents import ModelSettings
 from agents.models.chatcmpl_converter import Converter
 from agents.models.fake_id import FAKE_RESPONSES_ID
 from openai.types.responses import ResponseFunctionToolCall, ResponseReasoningItem
@@ -23,7 +24,7 @@ _CUT_OFF = (None, "length", "content_filter", "error")
 async def ask(endpoint: Endpoint, model: str, request: Request, on_text: OnText) -> Answer:
     answer, finish_reason, reasoning = Answer(), None, ""
     calls: defaultdict[object, ResponseFunctionToolCall] = defaultdict(_blank_call)
-    body = _body(model, request)
+    body = _body(model, request) | _settings(endpoint, model, request["model_settings"])
     if not endpoint.base_url:  # OpenAI may otherwise keep a copy. Other servers may refuse the field.
         body["store"] = False
     async with aclosing(post_for_events(endpoint, "/chat/completions", body)) as chunks:
@@ -52,7 +53,7 @@ async def ask(endpoint: Endpoint, model: str, request: Request, on_text: OnText)
 
 def _body(model: str, request: Request) -> dict[str, Any]:
     messages: list[Any] = Converter.items_to_messages(request["input"], model=model)
-    if "deepseek" in model.lower():
+    if _is_deepseek(model):
         # In thinking mode it refuses a history without this field, and we store no reasoning.
         for message in messages:
             if message["role"] == "assistant":
@@ -66,6 +67,23 @@ def _body(model: str, request: Request) -> dict[str, Any]:
     tools = [*map(Converter.tool_to_openai, request["tools"])]
     tools += map(Converter.convert_handoff_tool, request["handoffs"])
     return body | {"tools": tools} if tools else body
+
+
+def _settings(endpoint: Endpoint, model: str, settings: ModelSettings) -> dict[str, Any]:
+    values = {
+        "temperature": settings.temperature,
+        "top_p": settings.top_p,
+        # OpenAI's reasoning models refuse the old name, and many other servers know no other.
+        "max_tokens" if endpoint.base_url else "max_completion_tokens": settings.max_tokens,
+        "reasoning_effort": settings.reasoning and settings.reasoning.effort,
+        # In thinking mode DeepSeek refuses "required".
+        "tool_choice": None if _is_deepseek(model) else settings.tool_choice,
+    }
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def _is_deepseek(model: str) -> bool:
+    return "deepseek" in model.lower()
 
 
 def _text_in(content: str | list[Any] | None) -> str | None:

@@ -19,7 +19,8 @@ from .base import Answer, OnText, ProviderError, Request
 
 async def ask(endpoint: Endpoint, name: str, request: Request, on_text: OnText) -> Answer:
     model, settings = _model(endpoint, name, asyncio.get_running_loop())
-    events: Any = model.stream_response(model_settings=settings, tracing=ModelTracing.DISABLED, **request)
+    request = request | {"model_settings": settings.resolve(request["model_settings"])}
+    events: Any = model.stream_response(tracing=ModelTracing.DISABLED, **request)
     response, has_streamed = None, False
     try:
         async with aclosing(events):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from ..history import DESK_HEADING
+from ..prompts import DESK_HEADING
 from . import details
 
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")

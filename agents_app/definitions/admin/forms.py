@@ -1,0 +1,151 @@
+"""Each form checks its part of the draft as publishing will, and shows each fault beside its field."""
+
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from django import forms
+from pydantic import BaseModel, ValidationError
+
+from agents_app.runtime.tools import ESCALATE, TOOLS
+from agents_app.spec import references
+from agents_app.spec.context import ContextField
+from agents_app.spec.edges import HandoffSpec, RouteSpec
+from agents_app.spec.references import Faults, Scope
+from agents_app.spec.rules import RuleSpec
+from agents_app.spec.team import AgentSpec
+from agents_app.spec.validation import Location, explain
+
+from ..models import Agent, Team
+from ..models.parts import LANGUAGE_CHOICES
+from ..specs import draft_scope
+from .fields import HandoffFieldsField, LinesField, TicksField, UpdatesField
+from .overwrites import OverwriteGuard
+
+
+class DraftForm(OverwriteGuard):
+    team: Team
+    """Set by the admin, which knows it from the row or the address."""
+    lines: ClassVar[dict[str, type[LinesField]]] = {}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field_class in self.lines.items():
+            self._replace(name, field_class)
+        for name, choices in self.ticks().items():
+            self._replace(name, TicksField, choices=choices)
+        for field in self.fields.values():
+            if isinstance(field, forms.ModelChoiceField) and field.queryset.model is Agent:  # type: ignore[union-attr]
+                field.queryset = Agent.objects.filter(team=self.team.pk)
+        if "team" in self.fields:
+            self.initial["team"] = self.team.pk
+            self.fields["team"].disabled, self.fields["team"].widget = True, forms.HiddenInput()
+
+    def _replace(self, name: str, field_class: type[forms.Field], **options: Any) -> None:
+        if stock := self.fields.get(name):  # Someone who may only look gets no fields.
+            options |= {key: getattr(stock, key) for key in ("label", "help_text", "required", "initial")}
+            self.fields[name] = field_class(**options)
+
+    def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        return {}
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        for name in cleaned.keys() & self.ticks():
+            # The same ticks keep their stored order, so that saving alone changes no draft.
+            if set(cleaned[name]) == set(stored := getattr(self.instance, name)):
+                cleaned[name] = stored
+        return cleaned
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and not self.errors:
+            for location, message in self.faults(draft_scope(self.team)):
+                self.add_error(self._field_at(location), f"{message}.")
+
+    def faults(self, scope: Scope) -> Faults:
+        return iter(())
+
+    def _field_at(self, location: Location) -> str | None:
+        names = ("target" if key == "to" else str(key) for key in location)
+        return next((name for name in names if name in self.fields), None)
+
+    def _checked_as(self, spec: type[BaseModel], faults_of: Callable[[Any], Faults]) -> Faults:
+        data = self.instance.as_data()
+        try:
+            self.spec = spec.model_validate(data)
+        except ValidationError as error:
+            return ((problem.location, problem.message) for problem in explain(error, data))
+        return faults_of(self.spec)
+
+
+class TeamForm(DraftForm):
+    def faults(self, scope: Scope) -> Faults:
+        return references.instruction_faults(self.instance.instructions, scope)
+
+
+class ContextFieldForm(DraftForm):
+    lines = {"choices": LinesField}
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if self.instance.pk is None:
+            self.initial["set_by"] = ["shop"]
+
+    def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        setters = [
+            ("shop", "The shop, through the API or the customer's page in the admin"),
+            ("tool", "A tool, when its result has a value of this name (order_id, status, carrier…)"),
+            ("handoff", "A handoff or a routing rule, to a value that you write there"),
+            ("model", "The model. A customer can talk it into any value, so never tick this for a tier"),
+        ]
+        return {"set_by": setters}
+
+    def faults(self, scope: Scope) -> Faults:
+        return self._checked_as(ContextField, lambda field: references.context_faults(field, scope))
+
+
+class AgentForm(DraftForm):
+    def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        return {
+            "tools": [
+                (name, f"{name}: {re.split('[.:(]', tool.description)[0]}") for name, tool in TOOLS.items()
+            ]
+        }
+
+    def faults(self, scope: Scope) -> Faults:
+        return self._checked_as(AgentSpec, lambda agent: references.agent_faults(agent, scope))
+
+
+class HandoffForm(DraftForm):
+    lines = {"fields": HandoffFieldsField, "sets": UpdatesField}
+
+    def faults(self, scope: Scope) -> Faults:
+        return self._checked_as(HandoffSpec, lambda handoff: references.handoff_faults(handoff, scope))
+
+
+class RouteForm(DraftForm):
+    lines = {"keywords": LinesField, "patterns": LinesField, "sets": UpdatesField}
+
+    def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        return {"while_with": list(self.team.agents.values_list("slug", "name"))}
+
+    def faults(self, scope: Scope) -> Faults:
+        return self._checked_as(RouteSpec, lambda route: references.route_faults(route, scope))
+
+
+class RuleForm(DraftForm):
+    def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        return {
+            "tools": [(name, name) for name in TOOLS if name != ESCALATE.name],
+            "detects": [
+                ("iban", "Bank accounts (IBAN)"),
+                ("phone", "Phone numbers"),
+                ("email", "E-mail addresses"),
+            ],
+            "languages": LANGUAGE_CHOICES,
+        }
+
+    def faults(self, scope: Scope) -> Faults:
+        agent = self.instance.agent.slug if self.instance.agent else ""
+        return self._checked_as(RuleSpec, lambda rule: references.rule_faults(rule, scope, agent))

@@ -1,0 +1,92 @@
+"""Write a team's draft: one editor at a time, and with a record of what they changed."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import QuerySet
+
+from agents_app.spec.diff import changes_in_data
+from agents_app.spec.team import TeamSpec
+
+from .models import Consultation, DraftEdit, Handoff, Provider, Team
+from .specs import draft_data
+
+Row = dict[str, Any]
+
+
+def lock_team(pk: int) -> Team:
+    # Not a lock on its key, which would hold up every new conversation.
+    return Team.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+@contextmanager
+def editing(team: Team, *, by: User | None, how: str) -> Iterator[None]:
+    with transaction.atomic():
+        before = draft_data(lock_team(team.pk))
+        yield
+        record_edit(team, before, by=by, how=how)
+
+
+def record_edit(team: Team, before: dict[str, Any], *, by: User | None, how: str) -> None:
+    saved = Team.objects.filter(pk=team.pk).first()
+    if saved and (changes := changes_in_data(before, draft_data(saved))):
+        author = by.get_username() if by else ""
+        DraftEdit.objects.create(team=saved, changes=list(map(asdict, changes)), how=how, author=author)
+
+
+def write_draft(team: Team, spec: TeamSpec) -> None:
+    """Make the rows say what the spec says. Those that stay keep their ids, and so their links."""
+    data = spec.model_dump(mode="json")
+    providers = dict(Provider.objects.values_list("name", "pk"))
+
+    def row(part: Row, *without: str, **columns: Any) -> Row:
+        if "provider" in part:
+            columns["provider_id"] = providers.get(part["provider"])
+        return {name: value for name, value in part.items() if name not in (*without, "provider")} | columns
+
+    owned = {"team_id": team.pk}
+    agents = [
+        row(agent, "settings", "handoffs", "consults", "rules", **agent["settings"], **owned)
+        for agent in data["agents"]
+    ]
+    _write(team.agents.all(), ["slug"], agents)
+    ids = dict(team.agents.values_list("slug", "pk"))
+    _write(team.context_fields.all(), ["name"], [row(field, **owned) for field in data["context"]])
+    routes = [row(route, "to", target_id=ids.get(route["to"]), **owned) for route in data["routes"]]
+    _write(team.routes.all(), ["name"], routes)
+    for model, key, target in (Handoff, "handoffs", "to"), (Consultation, "consults", "agent"):
+        edges = [
+            row(edge, target, source_id=ids[agent["slug"]], target_id=ids[edge[target]])
+            for agent in data["agents"]
+            for edge in agent[key]
+        ]
+        _write(model.objects.filter(source__team=team), ["source_id", "target_id"], edges)
+    holders = [(None, data), *((ids[agent["slug"]], agent) for agent in data["agents"])]
+    rules = [
+        row(rule, terms="\n".join(rule["terms"]), agent_id=agent_id, **owned)
+        for agent_id, holder in holders
+        for rule in holder["rules"]
+    ]
+    _write(team.rules.all(), ["agent_id", "name"], rules)
+    team.name, team.instructions, team.entry_agent_id = spec.name, spec.instructions, ids[spec.entry]
+    team.save(update_fields=["name", "instructions", "entry_agent"])
+
+
+def _write(stored: QuerySet[Any], key: Sequence[str], wanted: Iterable[Row]) -> None:
+    unclaimed = defaultdict(list)
+    for instance in stored:
+        unclaimed[tuple(getattr(instance, name) for name in key)].append(instance)
+    new = []
+    for position, columns in enumerate(wanted, 1):
+        columns["position"] = position * 10  # Leaves room to put a routing rule in between.
+        if not (same := unclaimed[tuple(columns[name] for name in key)]):
+            new.append(stored.model(**columns))
+        elif (instance := same.pop(0)).values_of(columns) != columns:
+            stored.model.objects.filter(pk=instance.pk).update(**columns)
+    stored.filter(pk__in=[instance.pk for left in unclaimed.values() for instance in left]).delete()
+    stored.model.objects.bulk_create(new)

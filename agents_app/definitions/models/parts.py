@@ -1,0 +1,29 @@
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.validators import RegexValidator
+from django.db import models
+
+from agents_app.guardrails.language import LANGUAGES
+from agents_app.spec.base import SLUG_PATTERN, SLUG_RULE
+
+validate_slug = RegexValidator(SLUG_PATTERN, SLUG_RULE)
+LANGUAGE_CHOICES = sorted(LANGUAGES.items(), key=lambda language: language[1])
+
+
+class Part(models.Model):
+    """A row of a team's draft."""
+
+    # Its place in the team's file. A row added in the admin has none, and comes last.
+    position = models.PositiveIntegerField(null=True, editable=False)
+
+    class Meta:
+        abstract = True
+        ordering = [models.F("position").asc(nulls_last=True), "pk"]
+
+    def as_data(self) -> dict[str, Any]:
+        """The row as its spec takes it."""
+        raise NotImplementedError
+
+    def values_of(self, names: Iterable[str]) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names}

@@ -1,0 +1,44 @@
+"""Try a provider once, the way an agent would use it."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+from agents import FunctionTool
+
+from ..values import Endpoint
+from . import ask, model_name
+from .base import as_provider_error, lone_request, safe_details
+
+_ADVICE = {
+    401: "Check the API key.",
+    403: "Check the API key, and that it may use this model.",
+    404: "Check the model's name, the API style and the base URL, which usually ends in /v1.",
+    429: "The account is over its quota or its rate limit.",
+}
+
+
+@dataclass(frozen=True)
+class Probe:
+    is_usable: bool
+    summary: str
+
+
+async def _never_run(_context: Any, _arguments: str) -> None: ...
+
+
+async def probe(endpoint: Endpoint) -> Probe:
+    tool = FunctionTool("ping", "Shows that you can call tools.", {"type": "object"}, _never_run)
+    request = lone_request("This is a connection test.", "Call the tool ping.", [tool])
+    model, start = model_name(endpoint, ""), time.monotonic()
+    try:
+        answer = await ask(endpoint, model, request, lambda _text: None)
+    except Exception as error:
+        failure = as_provider_error(error)
+        cause = ": ".join(filter(None, (str(failure), safe_details(failure, endpoint).rstrip("."))))
+        advice = _ADVICE.get(failure.status, "Check the base URL, and that the server is running.")
+        return Probe(False, f"{model} did not answer: {cause}. {advice}")
+    answered = f"{model} answered in {time.monotonic() - start:.1f} s"
+    if answer.calls:
+        return Probe(True, f"{answered}, and called a tool as asked.")
+    return Probe(False, f"{answered}, but called no tool. Agents need a model that can call tools.")

@@ -1,0 +1,76 @@
+"""Warn of what will run, but probably not as its author means."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from agents_app.guardrails.likeness import shared_wording
+
+from .edges import RouteSpec
+from .team import AgentSpec, TeamSpec
+
+OVERLAP = 0.6
+
+
+def warnings(spec: TeamSpec) -> list[str]:
+    speakers = possible_owners(spec)
+    found = [
+        f"Nothing leads to {agent.name}. Add a handoff, a routing rule or a consultation, or delete it."
+        for agent in unreachable(spec)
+    ]
+    for agent in (spec.by_slug[slug] for slug in speakers):
+        if _is_dead_end(agent, spec):
+            found.append(
+                f"{agent.name} is a dead end: a customer with another need is stuck there. "
+                "Give it a handoff or the escalate tool."
+            )
+        if agent.must_hand_off and all(edge.when for edge in agent.handoffs):
+            found.append(
+                f"{agent.name} must hand off, but each handoff has a condition. "
+                "When none is met, the conversation goes to a person."
+            )
+        found += _overlaps(agent, spec)
+    return found + list(_hidden_routes(spec.routes))
+
+
+def possible_owners(spec: TeamSpec) -> list[str]:
+    """The agents that a conversation can reach, nearest first."""
+    reached = [spec.entry] if spec.entry in spec.by_slug else []
+    for slug in reached:
+        onward = [edge.to for edge in spec.by_slug[slug].handoffs]
+        onward += [route.to for route in routes_from(spec, slug)]
+        reached += [each for each in dict.fromkeys(onward) if each in spec.by_slug and each not in reached]
+    return reached
+
+
+def unreachable(spec: TeamSpec) -> list[AgentSpec]:
+    owners = possible_owners(spec)
+    used = {*owners, *(edge.agent for slug in owners for edge in spec.by_slug[slug].consults)}
+    return [agent for agent in spec.agents if agent.slug not in used]
+
+
+def routes_from(spec: TeamSpec, slug: str) -> list[RouteSpec]:
+    return [route for route in spec.routes if slug in route.while_with or not route.while_with]
+
+
+def _is_dead_end(agent: AgentSpec, spec: TeamSpec) -> bool:
+    is_routed_away = any(route.to != agent.slug for route in routes_from(spec, agent.slug))
+    return not (agent.handoffs or "escalate" in agent.tools or is_routed_away)
+
+
+def _overlaps(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
+    for one, other in combinations(agent.handoffs, 2):
+        may_exclude_each_other = one.when and other.when and one.when != other.when
+        texts = one.description, other.description
+        is_alike = texts[0] == texts[1] or min(shared_wording(*texts), shared_wording(*texts[::-1])) > OVERLAP
+        if is_alike and not may_exclude_each_other:
+            yield (
+                f"{agent.name}'s handoffs to {spec.agent(one.to).name} and {spec.agent(other.to).name} are "
+                "described in much the same words. Say what tells them apart."
+            )
+
+
+def _hidden_routes(routes: tuple[RouteSpec, ...]) -> Iterator[str]:
+    for index, route in enumerate(routes[:-1]):
+        if not (route.reads_words or route.language or route.when or route.while_with):
+            following = routes[index + 1].name
+            yield f"The routing rule “{route.name}” takes every message, so “{following}” never runs."

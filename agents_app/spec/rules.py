@@ -1,0 +1,144 @@
+"""A guardrail rule, and those of its checks that need nothing but a text."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Literal, NamedTuple, Self, get_args
+
+from pydantic import Field, model_validator
+
+from agents_app.guardrails import keywords, patterns, personal_data
+from agents_app.guardrails.language import Language
+
+from .base import FieldFault, Label, LanguageCode, Slug, Term, Text, Value, check_pattern
+from .conditions import Condition
+
+Stage = Literal["input", "output", "tool_arguments", "tool_result"]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+TOOL_STAGES: tuple[Stage, ...] = ("tool_arguments", "tool_result")
+MASKED = "[masked]"
+
+
+class RuleKind(NamedTuple):
+    settings: tuple[str, ...]
+    """The fields that only this kind reads. The first is needed."""
+    stages: tuple[Stage, ...] = STAGES
+    can_mask: bool = False
+    max_limit: int = 0
+
+
+KINDS = {
+    "keywords": RuleKind(("terms",), can_mask=True),
+    "pattern": RuleKind(("terms",), can_mask=True),
+    "personal_data": RuleKind(("detects",), can_mask=True),
+    "length": RuleKind(("limit",), max_limit=100_000),
+    "repetition": RuleKind(("limit",), ("input", "output"), max_limit=5),
+    "flood": RuleKind(("limit",), ("input",), max_limit=29),
+    "language": RuleKind(("languages",), ("input", "output")),
+    "condition": RuleKind(("condition",), ("output", *TOOL_STAGES)),
+    "judge": RuleKind(("question", "provider", "model")),
+}
+SETTINGS = {setting for kind in KINDS.values() for setting in kind.settings}
+
+
+class RuleSpec(Value):
+    name: Label = Field(min_length=1)
+    stage: Stage
+    tools: tuple[Slug, ...] = ()
+    """For a rule on tools: only these. Empty means all."""
+    kind: Literal[
+        "keywords",
+        "pattern",
+        "personal_data",
+        "length",
+        "repetition",
+        "flood",
+        "language",
+        "condition",
+        "judge",
+    ]
+    terms: tuple[Term, ...] = Field(default=(), max_length=1000)
+    detects: tuple[personal_data.Kind, ...] = ()
+    limit: int | None = Field(default=None, ge=1)
+    languages: tuple[LanguageCode, ...] = ()
+    """Those allowed. On replies, empty means the one that the agent should be speaking."""
+    condition: Condition = ""
+    question: Text = ""
+    """For the judge. Yes means that the rule is broken."""
+    provider: Label = ""
+    model: Label = ""
+    action: Literal["block", "escalate", "mask", "flag"] = "block"
+    reply: Text = ""
+    """What the customer reads in place of an answer when the rule blocks."""
+    reply_zh: Text = ""
+
+    @model_validator(mode="after")
+    def _check_settings(self) -> Self:
+        kind = KINDS[self.kind]
+        needed = kind.settings[0]
+        if not getattr(self, needed) and (self.kind, self.stage) != ("language", "output"):
+            raise FieldFault(needed, f"A rule of the kind “{self.kind}” needs this")
+        for name in sorted(SETTINGS.difference(kind.settings)):
+            if getattr(self, name):
+                raise FieldFault(name, f"A rule of the kind “{self.kind}” does not take this")
+        if (self.limit or 0) > kind.max_limit:
+            raise FieldFault("limit", f"For this kind of rule it may be {kind.max_limit} at most")
+        for pattern in self.terms if self.kind == "pattern" else ():
+            try:
+                check_pattern(pattern)
+            except ValueError as error:
+                raise FieldFault("terms", str(error)) from None
+        return self
+
+    @model_validator(mode="after")
+    def _check_use(self) -> Self:
+        kind = KINDS[self.kind]
+        if self.stage not in kind.stages:
+            stages = " or ".join(stage.replace("_", " ") for stage in kind.stages)
+            raise FieldFault("stage", f"A rule of the kind “{self.kind}” can check only {stages}")
+        if self.tools and self.stage not in TOOL_STAGES:
+            raise FieldFault("tools", "Only a rule on tool arguments or results names tools")
+        if self.action == "mask" and not kind.can_mask:
+            raise FieldFault("action", "Only keywords, patterns and personal data can be masked")
+        if self.action == "block" and not self.reply:
+            raise FieldFault("reply", "A rule that blocks needs a reply for the customer")
+        return self
+
+    @property
+    def withholds(self) -> bool:
+        return self.action in ("block", "escalate")
+
+    def find(self, text: str, spared: Collection[str] = ()) -> str | None:
+        """For keywords, patterns and personal data: the term or the kind of data that the text holds."""
+        if self.kind == "personal_data":
+            return next((kind for *_, kind in personal_data.find(self.detects, text, spared)), None)
+        find = keywords.find if self.kind == "keywords" else patterns.find
+        return find(self.terms, text)
+
+    def masked(self, text: str, spared: Collection[str] = ()) -> str:
+        if self.kind == "personal_data":
+            hits = [
+                (start, end, f"[{kind} ••••]")
+                for start, end, kind in personal_data.find(self.detects, text, spared)
+            ]
+        elif self.find(text) is None:
+            return text
+        else:
+            locate = keywords.spans if self.kind == "keywords" else patterns.spans
+            # A match that cannot be traced back through folding takes the whole text with it.
+            hits = [(*span, MASKED) for span in sorted(locate(self.terms, text)) or [(0, len(text))]]
+        pieces, position = [], 0
+        for start, end, label in hits:
+            if start >= position:
+                pieces += [text[position:start], label]
+            position = max(position, end)
+        return "".join(pieces) + text[position:]
+
+    @cached_property
+    def reach(self) -> int | None:
+        """How many characters a match can span, or None when only the whole text can be judged."""
+        if self.kind == "personal_data":
+            return personal_data.reach(self.detects)
+        return keywords.reach(self.terms) if self.kind == "keywords" else None
+
+    def reply_in(self, language: Language) -> str:
+        return self.reply_zh if language == "zh" and self.reply_zh else self.reply

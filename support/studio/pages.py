@@ -1,0 +1,31 @@
+"""What the studio's pages share."""
+
+from typing import Any, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+
+from agents_app.definitions.models import Team
+
+# A file, a diff or the playground shows every part of a team, and an import or a rollback writes every part.
+_PARTS = ("team", "contextfield", "agent", "handoff", "consultation", "route", "rule")
+MAY_VIEW = ["definitions.view_team"]
+MAY_REPLACE = [f"definitions.change_{part}" for part in _PARTS]
+
+
+def require(request: HttpRequest, permissions: list[str]) -> User:
+    if not request.user.has_perms(permissions):
+        raise PermissionDenied
+    return cast(User, request.user)
+
+
+def viewed_team(request: HttpRequest, pk: int) -> Team:
+    require(request, MAY_VIEW)
+    return get_object_or_404(Team.objects.select_related("live_release"), pk=pk)
+
+
+def page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+    return render(request, f"admin/studio/{name}.html", admin.site.each_context(request) | context)
