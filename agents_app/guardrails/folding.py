@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable
 INVISIBLE = "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 _REPLACEMENTS = str.maketrans({"’": "'"} | dict.fromkeys(INVISIBLE, ""))
 _WHITESPACE = re.compile(r"\s+")
-_FOLDS_AS_ONE = re.compile(rf"[\s{INVISIBLE}]+|.[\u0300-\u036f\u3099\u309a\uff9e\uff9f]*", re.DOTALL)
+_FOLDS_AS_ONE = re.compile(
+    rf"[\s{INVISIBLE}]+|.[\u0300-\u036f\u1160-\u11ff\u3099\u309a\uff9e\uff9f]*", re.DOTALL
+)
 
 Span = tuple[int, int]
 

@@ -20,10 +20,16 @@ def reply_text(raw: str, spared: Collection[str]) -> str:
     return mask(_THOUGHTS.sub("", raw), spared).strip()
 
 
+def _can_hold_text_back(rule: RuleSpec) -> bool:
+    if rule.kind == "condition":  # It is about a structured output, which never streams.
+        return False
+    # A judge that only flags may still fail, and an unchecked reply is not sent.
+    return rule.action != "flag" or rule.kind == "judge"
+
+
 class ReplyStream:
     def __init__(self, rules: Sequence[RuleSpec], spared: Collection[str]) -> None:
-        # A flag changes no text, and a condition is about a structured output, which never streams.
-        self._rules = [rule for rule in rules if rule.action != "flag" and rule.kind != "condition"]
+        self._rules = list(filter(_can_hold_text_back, rules))
         self._spared = spared
         reaches = [rule.reach for rule in self._rules]
         self._needs_whole_reply = None in reaches

@@ -121,7 +121,9 @@ def test_every_admin_page_opens(desk, root):
     desk.api("shop")
     actions.import_team(EVERY_PART)
     Article.objects.create(title="Returns", body="Within 30 days.")
-    Ticket.objects.create(conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it")
+    Ticket.objects.create(
+        conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it"
+    )
     for model, model_admin in admin.site._registry.items():
         base = f"/admin/{model._meta.app_label}/{model._meta.model_name}"
         pages = ["/", "/?q=a", f"/{model.objects.first().pk}/change/"]

@@ -1,28 +1,33 @@
 """Run the engine alone, on plain values."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from agents_app.guardrails.language import detect_language
 from agents_app.runtime.context import advance
+from agents_app.runtime.tools import TOOLS
 from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Context, Delta, Discard, Endpoint, Entry, Kind, Step, Transcript
 from agents_app.spec.validation import parse_team
 
 
-def team(*, rules=(), refund_rules=()):
+def team(*, rules=(), refund_rules=(), triage=None, refunds=None, edge=None, **keys):
+    """Triage and Refunds, with these keys added to each, to the handoff between them, and to the team."""
     return parse_team(
         {
             "slug": "test",
             "name": "Test",
             "entry": "triage",
             "rules": rules,
+            **keys,
             "agents": [
                 {
                     "slug": "triage",
                     "name": "Triage",
                     "instructions": "Route the customer.",
                     "tools": ["escalate"],
-                    "handoffs": [{"to": "refunds", "description": "For refunds."}],
+                    "handoffs": [{"to": "refunds", "description": "For refunds.", **(edge or {})}],
+                    **(triage or {}),
                 },
                 {
                     "slug": "refunds",
@@ -31,14 +36,16 @@ def team(*, rules=(), refund_rules=()):
                     "tools": ["get_order", "request_refund", "escalate"],
                     "handoffs": [{"to": "triage", "description": "For anything else."}],
                     "rules": refund_rules,
+                    **(refunds or {}),
                 },
             ],
         }
     )
 
 
-def rule(stage, *terms, kind="keywords", action="block"):
-    return {"name": "Rule", "stage": stage, "kind": kind, "terms": terms, "action": action, "reply": "No."}
+def rule(stage, *terms, kind="keywords", action="block", **keys):
+    usual = {"name": "Rule", "stage": stage, "kind": kind, "terms": terms, "action": action, "reply": "No."}
+    return usual | keys
 
 
 def endpoint(provider, **options):
@@ -83,6 +90,10 @@ class Result:
         return [output for output in self.outputs if isinstance(output, Entry)]
 
     @property
+    def rule_actions(self):
+        return [entry.rule_action for entry in self.of(Kind.GUARDRAIL)]
+
+    @property
     def context(self):
         return advance("", {}, self.entries)[1]
 
@@ -91,21 +102,40 @@ class Result:
         return self.outputs[-1].escalation
 
 
-def run(main, *messages, spec=None, owner="", fallback=None, tool_result=None):
-    tool_calls = []
+class Talk:
+    """A conversation of several turns. Its tools only note their arguments."""
 
-    async def tool(arguments):
-        tool_calls.append(arguments.model_dump())
-        if isinstance(tool_result, Exception):
-            raise tool_result
-        return tool_result or {"order_id": arguments.order_id, "status": "shipped"}
+    def __init__(self, main, spec=None, *, owner="", context=None, fallback=None, tool_result=None):
+        self.spec, self.owner, self.context, self.entries = spec or team(), owner, context or {}, []
+        self._endpoints = {"": main} | {each.name: each for each in (main, fallback) if each}
+        self._tool_result = tool_result
 
-    entries = tuple(Entry(Kind.CUSTOMER, text, seq=seq) for seq, text in enumerate(messages or ["Hello"], 1))
-    endpoints = {"": main} | {each.name: each for each in (main, fallback) if each}
-    tools = {"get_order": tool, "request_refund": tool}
+    def add(self, entry):
+        self.entries.append(replace(entry, seq=len(self.entries) + 1))
+        self.owner, self.context = advance(self.owner, self.context, [entry])
 
-    async def collect():
-        turn = run_turn(spec or team(), owner, Transcript(entries), Context(endpoints), tools)
-        return [output async for output in turn]
+    def say(self, *messages):
+        done, tool_calls = len(self.entries), []
+        for text in messages:
+            self.add(Entry(Kind.CUSTOMER, text))
 
-    return Result(asyncio.run(collect()), tool_calls)
+        async def tool(arguments):
+            tool_calls.append(arguments.model_dump())
+            if isinstance(self._tool_result, Exception):
+                raise self._tool_result
+            return self._tool_result or {"order_id": arguments.order_id, "status": "shipped"}
+
+        async def collect():
+            transcript = Transcript(tuple(self.entries), done, done)
+            context = Context(self._endpoints, detect_language(messages[-1]) or "en", self.context)
+            turn = run_turn(self.spec, self.owner, transcript, context, dict.fromkeys(TOOLS, tool))
+            return [output async for output in turn]
+
+        result = Result(asyncio.run(collect()), tool_calls)
+        for entry in result.entries:
+            self.add(entry)
+        return result
+
+
+def run(main, *messages, spec=None, **options):
+    return Talk(main, spec, **options).say(*messages or ["Hello"])

@@ -162,6 +162,10 @@ class FakeProvider:
         """All of one request, as text to search."""
         return json.dumps(self.requests[index], ensure_ascii=False)
 
+    def offered(self, index=-1):
+        """The tools and handoffs of one Chat Completions request, by name."""
+        return {tool["function"]["name"]: tool["function"] for tool in self.requests[index].get("tools", ())}
+
     def said_by(self, role, index=-1):
         return [message["content"] for message in self.requests[index]["messages"] if message["role"] == role]
 

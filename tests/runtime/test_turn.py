@@ -15,11 +15,6 @@ from tests.helpers.provider import Call, answer, call, hand_off, refund
 CARD = "4111111111111111"
 
 
-@pytest.fixture(params=["chat_completions", "responses"])
-def main(request, model):
-    return endpoint(model, style=request.param)
-
-
 def test_a_turn_hands_off_calls_a_tool_and_streams_its_reply(model, main):
     model.will(
         hand_off("refunds", "Wants money back"),

@@ -26,7 +26,7 @@ class Rule(Part):
             ("tool_arguments", "What agents pass to tools"),
             ("tool_result", "What tools return"),
         ],
-        help_text="A reply streams only under rules on keywords and personal data, and rules that flag.",
+        help_text="A rule on replies turns streaming off, unless it is on keywords or personal data.",
     )
     tools = models.JSONField(
         "only these tools", default=list, blank=True, help_text="Tick none for every tool."
