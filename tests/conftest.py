@@ -1,3 +1,4 @@
+import shutil
 import threading
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 from django.conf import settings as django_settings
 from django.core.cache import cache
 from hypothesis import settings as hypothesis_settings
+from playwright.sync_api import sync_playwright
 
 from agents_app.runtime import failover, reply_stream
 from support.ops import housekeeping, server
@@ -88,3 +90,26 @@ def install(tmp_path):
     install = Install(tmp_path)
     yield install
     install.stop()
+
+
+@pytest.fixture
+def open_page():
+    """Each page is a browser of its own. A script error or a request to another host fails the test."""
+    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if chromium is None:
+        pytest.skip("chromium is not installed")
+    faults = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+
+        def open_page(url):
+            page = browser.new_context(locale="en-US").new_page()
+            page.on("pageerror", faults.append)
+            page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+            page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+            page.goto(url)
+            return page
+
+        yield open_page
+        browser.close()
+    assert faults == []

@@ -1,33 +1,8 @@
 """The README's tour, in Chromium, on `switchboard demo` and its rehearsal model."""
 
 import re
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
-
-
-@pytest.fixture
-def open_page():
-    """Each page is a browser of its own. A script error or a request to another host fails the test."""
-    chromium = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if chromium is None:
-        pytest.skip("chromium is not installed")
-    faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-
-        def open_page(url):
-            page = browser.new_context(locale="en-US").new_page()
-            page.on("pageerror", faults.append)
-            page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-            page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
-            page.goto(url)
-            return page
-
-        yield open_page
-        browser.close()
-    assert faults == []
+from playwright.sync_api import expect
 
 
 def say(chat, text):

@@ -87,7 +87,11 @@ def _label(key: str) -> str:
 
 def _text(value: Any) -> str:
     if isinstance(value, dict):
-        return "\n".join(f"{key}: {text}" for key, item in value.items() if (text := _text(item)))
+        lines = (
+            (key, _text(item).replace("\n", ", ") if isinstance(item, list) else _text(item))
+            for key, item in value.items()
+        )
+        return "\n".join(f"{key}: {text}" for key, text in lines if text)
     if isinstance(value, list):
         return "\n".join(map(_text, value))
     return "" if value is False else as_text(value)

@@ -16,4 +16,6 @@ class AdminSite(admin.AdminSite):
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)
+        for app in apps:  # Everything else about agents is reached from its team.
+            app["models"].sort(key=lambda model: model["object_name"] != "Team")
         return sorted(apps, key=lambda app: _DAILY_WORK_FIRST.index(app["app_label"]))

@@ -13,6 +13,7 @@ from support.conversations.models import Conversation
 from support.knowledge.models import Article
 from support.refunds.models import RefundPolicy
 from support.tickets.models import Ticket
+from tests.helpers.admin import submit
 from tests.helpers.desk import SHOP, browser_of, everything_stored
 from tests.helpers.teams import EVERY_PART
 
@@ -20,17 +21,6 @@ from tests.helpers.teams import EVERY_PART
 @pytest.fixture
 def root(desk):
     return browser_of(User.objects.create_superuser("root"))
-
-
-def submit(client, row, button="_save", **changes):
-    """Post the row's change form as a browser would, with these changes."""
-    path = f"/admin/{row._meta.app_label}/{row._meta.model_name}/{row.pk}/change/"
-    context = client.get(path).context
-    forms = [context["adminform"].form]
-    for inline in context["inline_admin_formsets"]:
-        forms += [inline.formset.management_form, *inline.formset.forms]
-    data = {field.html_name: field.value() for form in forms for field in form if field.value() is not None}
-    return client.post(path, data | changes | {button: "1"}, follow=True)
 
 
 def test_a_saved_draft_reaches_customers_only_once_it_is_published(desk, model):
@@ -144,7 +134,7 @@ def test_a_provider_that_the_live_release_names_cannot_be_deleted(desk, root):
     assert not Provider.objects.exists()
 
 
-def test_the_second_of_two_editors_is_warned_and_loses_nothing(desk, root):
+def test_a11_the_second_of_two_editors_is_warned_and_loses_nothing(desk, root):
     triage = Agent.objects.get(slug="triage")
     stale = (
         root.get(f"/admin/definitions/agent/{triage.pk}/change/").context["adminform"].form["version"].value()

@@ -91,3 +91,10 @@ class Desk:
     def close(self):
         for chat in self._chats:
             chat.close()
+
+    def run_team(self, spec):
+        """Publish this team, and make it the one that `chat` opens."""
+        self.team = import_team(spec)
+        publish_team(self.team, by=None)
+        self.team.refresh_from_db()
+        return self.team

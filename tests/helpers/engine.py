@@ -19,7 +19,6 @@ def team(*, rules=(), refund_rules=(), triage=None, refunds=None, edge=None, **k
             "name": "Test",
             "entry": "triage",
             "rules": rules,
-            **keys,
             "agents": [
                 {
                     "slug": "triage",
@@ -39,6 +38,7 @@ def team(*, rules=(), refund_rules=(), triage=None, refunds=None, edge=None, **k
                     **(refunds or {}),
                 },
             ],
+            **keys,
         }
     )
 

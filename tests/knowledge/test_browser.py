@@ -1,8 +1,6 @@
 from django.test import Client
 from playwright.sync_api import expect
 
-from tests.test_tour import open_page  # noqa: F401
-
 
 def test_a_folder_is_sent_without_its_pictures_and_too_much_is_stopped(
     transactional_db, admin_user, live_url, tmp_path, request

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from django import forms
+from django.utils.html import format_html
 from pydantic import BaseModel, ValidationError
 
 from agents_app.runtime.tools import ESCALATE, TOOLS
@@ -37,6 +38,12 @@ class DraftForm(OverwriteGuard):
         for field in self.fields.values():
             if isinstance(field, forms.ModelChoiceField) and field.queryset.model is Agent:  # type: ignore[union-attr]
                 field.queryset = Agent.objects.filter(team=self.team.pk)
+        if self.team.pk and (users := self.fields.keys() & {"instructions", "when", "sets"}):
+            known = ", ".join(self.team.context_fields.values_list("name", flat=True)) or "none yet"
+            for name in users:
+                self.fields[name].help_text = format_html(
+                    "{} This team's: {}.", self.fields[name].help_text, known
+                )
         if "team" in self.fields:
             self.initial["team"] = self.team.pk
             self.fields["team"].disabled, self.fields["team"].widget = True, forms.HiddenInput()

@@ -29,6 +29,27 @@ class OverwriteGuard(forms.ModelForm):
         return self.cleaned_data
 
 
+class SurvivingRows(forms.BaseInlineFormSet):
+    """A row that someone else has deleted meanwhile comes back as a new one, with what was typed in it."""
+
+    def __init__(self, data: Any = None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(data and data.copy(), *args, **kwargs)
+        if not self.is_bound:
+            return
+        stored = {str(row.pk) for row in self.get_queryset()}
+        names = ("id", "DELETE", *self.form.base_fields)
+        sent = range(self.total_form_count())
+        rows = [{name: data.get(f"{self.prefix}-{index}-{name}", "") for name in names} for index in sent]
+        rows = [row if row["id"] in stored else row | {"id": ""} for row in rows]
+        rewritten: Any = self.data
+        # A formset takes its stored rows first.
+        for index, row in enumerate(sorted(rows, key=lambda row: not row["id"])):
+            for name, value in row.items():
+                rewritten[f"{self.prefix}-{index}-{name}"] = value
+        rewritten[f"{self.prefix}-INITIAL_FORMS"] = str(sum(bool(row["id"]) for row in rows))
+        del self.management_form  # It has been read, and is cached.
+
+
 def _version_of(row: models.Model) -> str:
     if row.pk is None:
         return ""

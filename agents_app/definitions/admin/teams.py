@@ -14,6 +14,7 @@ from ..models import Agent, Consultation, ContextField, Handoff, Team
 from ..specs import has_unpublished_changes
 from .drafts import SAVED, DraftAdmin
 from .forms import AgentForm, ContextFieldForm, TeamForm
+from .overwrites import SurvivingRows
 
 
 @admin.register(Team)
@@ -62,6 +63,7 @@ class ContextFieldAdmin(DraftAdmin):
 
 
 class EdgeInline(admin.TabularInline):
+    formset = SurvivingRows
     fk_name = "source"
     fields = ["target", "description"]
     extra = 0

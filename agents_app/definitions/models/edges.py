@@ -22,7 +22,7 @@ _HISTORIES = [
 _SEES = "It always gets the messages that await an answer, and never more than the sender could see."
 _CONDITION = (
     "A condition on the context, such as: tier is premium. Also: is not, is one of, is set, <, >. "
-    "Join several with “and”. Every team has handoff_count."
+    "Join several with “and”. It can test handoff_count, and the context fields."
 )
 _SETS = "One on each line, such as: stage = refund. Each must be a context field that handoffs may set."
 
@@ -60,7 +60,7 @@ class Handoff(Edge):
         help_text="What the model calls this handoff. Leave blank for transfer_to_SLUG.",
     )
     when = models.CharField(
-        "only when", max_length=MAX_LINE, blank=True, help_text=f"{_CONDITION} Leave blank for always."
+        "only when", max_length=MAX_LINE, blank=True, help_text=f"Leave blank for always. {_CONDITION}"
     )
     fields = models.JSONField(
         "the model must fill in",
