@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from functools import partial
+from itertools import count
 
 from benchmarks.stack import install_on
 from tests.helpers.clients import Api, Chat, fetch
@@ -72,6 +73,7 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
             "Admin: conversations, searched": "/admin/conversations/conversation/?q=customer-77",
             "Admin: the long transcript": f"/admin/conversations/conversation/{chat}/change/",
             "Admin: an agent": "/admin/definitions/agent/1/change/",
+            "Studio: a team's overview": "/admin/studio/1/",
             "Admin: orders": "/admin/orders/order/",
             "Admin: refunds": "/admin/refunds/refund/",
             "Chat page": "/chat/",
@@ -85,9 +87,12 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
         socket_url = api.post(f"/conversations/{chat}/socket")[1]["socket_url"]
         times["Socket: replay the long chat"] = median_ms(partial(replay, socket_url))
         model.will(*[answer("Yes.")] * (REPEATS + 1))
+        calls = count()  # The same message again would meet the rule against spam.
         socket = Chat(f"{socket_url}&after={messages}")
         stack.callback(socket.close)
-        times["Socket: a one-call turn in the long chat"] = median_ms(partial(socket.ask, "Are you there?"))
+        times["Socket: a one-call turn in the long chat"] = median_ms(
+            lambda: socket.ask(f"Are you there, {next(calls)}?")
+        )
         waiting = iter([flagged_refund(stack, api, model) for _ in range(REPEATS + 1)])
         times["An approval, until the customer's socket has it"] = median_ms(
             lambda: approve(api, *next(waiting))

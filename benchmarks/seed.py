@@ -24,8 +24,8 @@ TEXT = "Thanks for waiting. Your order **ORD-1** left our warehouse yesterday, a
 
 
 def add_batch(numbers: range, messages: int) -> None:
-    """Each customer has an order and a conversation, and every tenth a refund."""
-    now, team = timezone.now(), Team.objects.get()
+    """Each customer has an order and a conversation, and one in ten a refund, and another a rule's hit."""
+    now, team = timezone.now(), Team.objects.get(slug="shop")
     customers = Customer.objects.bulk_create(Customer(external_id=f"customer-{n}") for n in numbers)
     terms = {"status": "shipped", "currency": "USD", "total": 10_000, "placed_at": now}
     orders = Order.objects.bulk_create(
@@ -41,6 +41,8 @@ def add_batch(numbers: range, messages: int) -> None:
         for chat in chats
         for seq in range(1, messages + 1)
     )
+    hit = {"rule": "Homework", "stage": "input", "action": "flag", "message": 1}
+    Event.objects.filter(conversation__in=chats[1::10], seq=messages).update(kind="guardrail", data=hit)
     Refund.objects.bulk_create(
         Refund(conversation=chat, order=order, request_seq=1, amount=500, currency="USD", status="paid")
         for chat, order in zip(chats[::10], orders[::10], strict=True)

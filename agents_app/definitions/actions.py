@@ -13,7 +13,7 @@ from agents_app.spec.validation import InvalidTeam
 
 from .drafts import editing, lock_team, write_draft
 from .models import Provider, Release, Team
-from .specs import check_team, draft_data, draft_spec, live_spec, release_spec
+from .specs import check_providers, check_team, draft_data, draft_spec, live_spec, release_spec
 
 NO_TEAM = "new"
 
@@ -69,9 +69,9 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
             if agent not in spec.by_slug:
                 raise InvalidTeam(f"{release} has no agent “{agent}”")
             note = f"Rolled {spec.agent(agent).name} back to release {release.number}."
-            spec = with_parts(live, spec, [agent])
-        check_team(spec)
-        with suppress(InvalidTeam):
+            check_team(spec := with_parts(live, spec, [agent]))
+        check_providers(spec)
+        with suppress(InvalidTeam):  # The draft stays whole, and the caller sees that it differs.
             _follow_in_draft(team, live, spec, by)
         return _go_live(team, spec, by, note)
 
@@ -124,6 +124,7 @@ def preview_import(spec: TeamSpec) -> ImportPreview:
 @transaction.atomic
 def import_team(spec: TeamSpec, *, by: User | None = None, reviewed: str = "") -> Team:
     """Replace the draft of the team with this slug, or make the team. Its releases stay."""
+    check_team(spec)
     team, is_new = Team.objects.get_or_create(slug=spec.slug)
     _check_unchanged(reviewed, NO_TEAM if is_new else version_of(lock_team(team.pk)))
     _replace_draft(team, spec, by=by, how="Imported a file")
@@ -131,7 +132,6 @@ def import_team(spec: TeamSpec, *, by: User | None = None, reviewed: str = "") -
 
 
 def _replace_draft(team: Team, spec: TeamSpec, *, by: User | None, how: str) -> None:
-    check_team(spec)
     with editing(team, by=by, how=how):
         write_draft(team, spec)
 

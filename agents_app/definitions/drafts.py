@@ -10,11 +10,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from agents_app.spec.diff import changes_in_data
+from agents_app.spec.diff import changes_between, changes_in_data
 from agents_app.spec.team import TeamSpec
+from agents_app.spec.validation import InvalidTeam
 
 from .models import Consultation, DraftEdit, Handoff, Provider, Team
-from .specs import draft_data
+from .specs import draft_data, draft_spec, live_spec
 
 Row = dict[str, Any]
 
@@ -39,8 +40,29 @@ def record_edit(team: Team, before: dict[str, Any], *, by: User | None, how: str
         DraftEdit.objects.create(team=saved, changes=list(map(asdict, changes)), how=how, author=author)
 
 
+def other_authors(team: Team, user: User) -> set[str]:
+    """Who else was the last to edit something that is not yet published."""
+
+    def subject(part: str, place: str) -> tuple[str, str]:
+        return part, place.partition(" > ")[0]
+
+    pending = {subject(each.part, each.place) for each in changes_between(live_spec(team), draft_spec(team))}
+    authors = set()
+    for edit in team.edits.order_by("-pk").iterator(chunk_size=20) if pending else ():
+        if touched := pending & {subject(each["part"], each["place"]) for each in edit.changes}:
+            authors.add(edit.author or "a command")
+            if not (pending := pending - touched):
+                break
+    return authors - {user.get_username()}
+
+
 def write_draft(team: Team, spec: TeamSpec) -> None:
     """Make the rows say what the spec says. Those that stay keep their ids, and so their links."""
+    named = {spec.entry, *(route.to for route in spec.routes if route.to)}
+    named |= {edge.to for agent in spec.agents for edge in agent.handoffs}
+    named |= {edge.agent for agent in spec.agents for edge in agent.consults}
+    if missing := named - spec.by_slug.keys():
+        raise InvalidTeam(f"The agent “{min(missing)}” is not in the team")
     data = spec.model_dump(mode="json")
     providers = dict(Provider.objects.values_list("name", "pk"))
 

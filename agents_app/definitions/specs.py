@@ -60,6 +60,12 @@ def check_team(spec: TeamSpec) -> None:
     check_references(spec, tools=TOOLS, providers=_provider_names())
 
 
+def check_providers(spec: TeamSpec) -> None:
+    """All that can keep a team that has been live from running again."""
+    if gone := spec.providers - _provider_names():
+        raise InvalidTeam(f"The provider “{min(gone)}” must first be added in the admin again")
+
+
 def draft_scope(team: Team) -> Scope:
     """What a form for a part of this team may name."""
     if team.pk is None:

@@ -1,5 +1,6 @@
 """Whether something breaks one guardrail rule."""
 
+import asyncio
 import re
 from dataclasses import dataclass
 from datetime import timedelta
@@ -11,6 +12,7 @@ from agents_app.spec.conditions import holds
 from agents_app.spec.rules import RuleSpec, Stage
 from agents_app.spec.team import ModelOptions
 
+from .arrival import met_before_masking
 from .asking import Listener, ModelChoice, ask_model
 from .history import to_json
 from .prompts import judge_instructions
@@ -19,6 +21,7 @@ from .reply_stream import reply_text
 from .state import TurnState
 from .values import Entry, Kind
 
+MAX_JUDGE_SECONDS = 90
 FLOOD_WINDOW = timedelta(minutes=1)
 REPETITION_WINDOW = timedelta(minutes=2)
 
@@ -87,6 +90,8 @@ def _fault(turn: TurnState, rule: RuleSpec, subject: Subject) -> str:
             )
         case "condition":
             return f"{rule.condition} holds" if holds(rule.condition, subject.data, turn.values) else ""
+    if subject.message and rule.name in met_before_masking(subject.message, "rules"):
+        return "matched what has since been masked"
     term = rule.find(subject.text, turn.spared)
     return "" if term is None else f"matched “{term}”"
 
@@ -124,6 +129,8 @@ async def _judge(turn: TurnState, rule: RuleSpec, subject: Subject) -> Finding |
         case["customer_wrote"] = turn.hide("\n".join(entry.text for entry in turn.unanswered()))
     request = lone_request(judge_instructions(rule.question), to_json(case))
     choice = ModelChoice(rule.provider, rule.model, ModelOptions())
-    # A copy: a model that is a poor judge may still be a good agent.
-    verdict = await ask_model(turn, choice, request, _Verdict, set(turn.failed_providers))
+    # Well within the turn's own limit, so that a slow judge is on record as a failed check.
+    async with asyncio.timeout(MAX_JUDGE_SECONDS), turn.judging:
+        # A copy: a model that is a poor judge may still be a good agent.
+        verdict = await ask_model(turn, choice, request, _Verdict, set(turn.failed_providers))
     return Finding("the judge said yes", verdict.reason) if verdict.is_yes else None

@@ -7,7 +7,7 @@ from agents import Agent, MaxTurnsExceeded, RunConfig, Runner
 from pydantic import BaseModel, Field
 
 from .failover import ProvidersFailed
-from .screening import admits
+from .screening import admits, admits_question
 from .state import Answered, Consultation, Halt, TurnState
 from .tools import ANSWER
 
@@ -34,14 +34,13 @@ async def consult(turn: TurnState, adviser: Agent[Any], config: RunConfig, asked
     consultation = Consultation()
     turn.agent, turn.consultation = consulted, consultation
     try:
-        with suppress(Halt):
-            question: Any = [{"role": "user", "content": turn.hide(asked.question)}]
-            await Runner.run(adviser, question, max_turns=MAX_MODEL_CALLS, run_config=config)
-    except (MaxTurnsExceeded, ProvidersFailed):
-        if not isinstance(turn.stop, Answered):
-            return _NO_ANSWER
+        with suppress(Halt, MaxTurnsExceeded, ProvidersFailed):
+            if await admits_question(turn, asked.question):
+                question: Any = [{"role": "user", "content": turn.hide(asked.question)}]
+                await Runner.run(adviser, question, max_turns=MAX_MODEL_CALLS, run_config=config)
     finally:
         turn.agent, turn.consultation = supervisor, None
     if isinstance(turn.stop, Answered):
         turn.stop = None
-    return {ANSWER: consultation.answer}
+    result: dict[str, Any] = {ANSWER: consultation.answer} if consultation.answer else _NO_ANSWER
+    return result | {"already_done": consultation.done} if consultation.done else result

@@ -6,21 +6,24 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, Field, create_model
 
-from agents_app.guardrails import keywords, patterns
 from agents_app.guardrails.language import identify_language
 from agents_app.spec.conditions import holds
 from agents_app.spec.context import ContextField, as_text, chosen
 from agents_app.spec.edges import BRIEFING, HandoffField, HandoffSpec, RouteSpec
 from agents_app.spec.team import TeamSpec
 
+from .arrival import met_before_masking
 from .context import fitting_updates
 from .history import messages_handed_over
-from .screening import admits
+from .screening import act, admits
 from .state import TurnState
-from .values import Escalation, Kind
+from .tool_calls import screen_tool
+from .tools import CONTEXT_SETTER
+from .values import Entry, Escalation, Kind
 
 MAX_ARRIVALS = 2
 """How often one agent may be handed the conversation within a turn."""
+FRESH_STARTS = (Kind.HANDBACK, Kind.RESOLUTION)
 
 
 async def hand_off(turn: TurnState, edge: HandoffSpec | RouteSpec, filled: Mapping[str, str]) -> None:
@@ -29,6 +32,14 @@ async def hand_off(turn: TurnState, edge: HandoffSpec | RouteSpec, filled: Mappi
         turn.escalate(Escalation("The agents kept handing off without answering.", is_failure=True))
         return
     fields = {name: value for name, value in filled.items() if name not in BRIEFING}
+    for name in fields.keys() & turn.spec.fields.keys():  # Kept as by set_context, and so under its rules.
+        checked = await screen_tool(
+            turn, CONTEXT_SETTER, "tool_arguments", {"field": name, "value": fields[name]}
+        )
+        if checked.broken:
+            act(turn, checked.broken)
+            return
+        fields[name] = checked.subject.data["value"]
     handoff = turn.entry(
         Kind.HANDOFF,
         to=target.slug,
@@ -53,14 +64,15 @@ async def follow_routes(turn: TurnState) -> None:
     """The first routing rule that the new messages meet decides, even if it leaves them where they are."""
     if not turn.spec.routes:
         return
-    handed_back_at = max((entry.seq for entry in turn.entries if entry.kind == Kind.HANDBACK), default=0)
+    latest = next((entry for entry in reversed(turn.entries) if entry.kind in FRESH_STARTS), None)
+    handed_back_at = latest.seq if latest and latest.kind == Kind.HANDBACK else 0
     waiting = turn.unanswered()
     for route in turn.spec.routes:
         # An operator who hands back has seen what came before, and who the customer is.
         if route.to_person and handed_back_at and not route.reads_words:
             continue
-        texts = [entry.text for entry in waiting if not route.to_person or entry.seq > handed_back_at]
-        if not texts or not _is_met(turn, route, "\n".join(texts)):
+        messages = [entry for entry in waiting if not route.to_person or entry.seq > handed_back_at]
+        if not messages or not _is_met(turn, route, messages):
             continue
         if route.to not in ("", turn.agent.slug):
             await hand_off(turn, route, {})
@@ -71,13 +83,12 @@ async def follow_routes(turn: TurnState) -> None:
         return
 
 
-def _is_met(turn: TurnState, route: RouteSpec, text: str) -> bool:
+def _is_met(turn: TurnState, route: RouteSpec, messages: list[Entry]) -> bool:
     if (route.while_with and turn.agent.slug not in route.while_with) or not holds(route.when, turn.values):
         return False
-    has_words = (route.keywords and keywords.find(route.keywords, text)) or patterns.find(
-        route.patterns, text
-    )
-    if route.reads_words and not has_words:
+    text = "\n".join(message.text for message in messages)
+    was_met = any(route.name in met_before_masking(message, "routes") for message in messages)
+    if route.reads_words and not (was_met or route.has_words_in(text)):
         return False
     return not route.language or identify_language(text) == route.language
 

@@ -12,6 +12,7 @@ from agents_app.spec.placeholders import fill_known_lines
 from agents_app.spec.references import SEND_REPLY
 
 from .checks import Subject
+from .history import NOTE
 from .screening import act, screen
 from .state import Answered, TurnState
 from .tool_calls import NOT_AN_OBJECT, UNPARSED, reject_call
@@ -40,7 +41,7 @@ async def deliver(
         reason = f"The guardrail rule “{verdict.unchecked.name}” could not check a reply, so it was not sent."
         turn.escalate(Escalation(reason, is_failure=True))
     elif turn.consultation:
-        turn.consultation.answer = verdict.subject.text
+        turn.consultation.answer = verdict.subject.text if is_final else ""
     else:
         _send(turn, verdict.subject, shown)
 
@@ -63,8 +64,9 @@ async def send_structured_reply(turn: TurnState, arguments_json: str) -> str:
     speaks_chinese = (agent.reply_language or turn.context.language) == "zh"
     template = (speaks_chinese and agent.output_template_zh) or agent.output_template
     text = fill_known_lines(template, {"output": output, "context": turn.values})
-    if not text:
-        return reject_call(turn, SEND_REPLY, "invalid_arguments", "Fill in more fields.", output)
+    if not text or NOTE in text:
+        message = "Never write or quote an internal note." if text else "Fill in more fields."
+        return reject_call(turn, SEND_REPLY, "invalid_arguments", message, output)
     await deliver(turn, text, output=output)
     turn.stop = turn.stop or Answered()
     return ""

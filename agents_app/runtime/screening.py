@@ -17,8 +17,6 @@ from .values import Entry, Escalation, Kind
 logger = logging.getLogger(__name__)
 
 FAILED = "failed"
-# These are about a message as it comes in, and too slow or too late for one that was answered long ago.
-_NEW_MESSAGES_ONLY = ("judge", "flood", "repetition")
 
 
 @dataclass
@@ -51,11 +49,12 @@ async def _action_of(turn: TurnState, rule: RuleSpec, subject: Subject) -> str:
     try:
         finding = await check(turn, rule, subject)
     except Exception as error:
-        is_expected = isinstance(error, ProvidersFailed | ValueError)
+        is_expected = isinstance(error, ProvidersFailed | ValueError | TimeoutError)
+        cause = (str(error) or "it took too long") if is_expected else "an internal error"
         logger.error(
-            "The guardrail rule “%s” could not check: %s", rule.name, error, exc_info=not is_expected
+            "The guardrail rule “%s” could not check: %s", rule.name, cause, exc_info=not is_expected
         )
-        step.end(f"could not check: {error if is_expected else 'an internal error'}", ok=False)
+        step.end(f"could not check: {cause}", ok=False)
         return FAILED
     step.end(finding.summary if finding else "passed", ok=not finding)
     step.error = finding.reason if finding else ""
@@ -94,7 +93,10 @@ async def screen_new_messages(turn: TurnState, screened_through: int) -> None:
         entry for entry in turn.entries if entry.kind == Kind.CUSTOMER and entry.seq > screened_through
     ]
     rules = turn.spec.rules_for(turn.agent, "input")
-    blocked = [hit for message in messages if (hit := await _block(turn, message, rules))]
+    # Side by side, so that no message waits for another's judge before it meets the plain rules.
+    checks = [_block(turn, message, rules) for message in messages]
+    hits = [await checks[0]] if len(checks) == 1 else await asyncio.gather(*checks)
+    blocked = [hit for hit in hits if hit]
     # A message that an operator has answered is only kept from the model.
     _refuse(turn, [(seq, rule) for seq, rule in blocked if seq > turn.answered_through])
 
@@ -102,13 +104,22 @@ async def screen_new_messages(turn: TurnState, screened_through: int) -> None:
 async def admits(turn: TurnState, target: AgentSpec, messages: Sequence[Entry]) -> bool:
     """Run the target's own rules on the messages that are about to reach it."""
     for_new = [rule for rule in target.rules if rule.stage == "input"]
-    for_old = [rule for rule in for_new if rule.kind not in _NEW_MESSAGES_ONLY]
+    for_old = [rule for rule in for_new if rule.reads_words]  # The others are about how a message comes in.
     blocked = []
     for message in messages if for_new else ():
         if hit := await _block(turn, message, for_new if message.seq > turn.answered_through else for_old):
             blocked.append(hit)
     _refuse(turn, blocked)
     return not blocked
+
+
+async def admits_question(turn: TurnState, question: str) -> bool:
+    """For a consulted agent: a supervisor may pass on words from any earlier message."""
+    rules = [rule for rule in turn.agent.rules if rule.reads_words or rule.kind == "judge"]
+    verdict = await screen(turn, rules, Subject("input", "the supervisor's question", question))
+    if verdict.broken:
+        act(turn, verdict.broken)
+    return not verdict.broken
 
 
 async def _block(turn: TurnState, message: Entry, rules: list[RuleSpec]) -> tuple[int, RuleSpec] | None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from agents_app.guardrails.masking import digits_of, sensitive_numbers
@@ -14,6 +14,8 @@ from . import history
 from .context import Values, advance, context_entry, current_values
 from .tools import TOOLS, Handlers, ToolSpec
 from .values import Context, Entry, Escalation, Kind, Output, Step, Transcript
+
+JUDGES_AT_ONCE = 8
 
 
 class Halt(Exception):
@@ -27,6 +29,8 @@ class Answered(Halt):
 @dataclass
 class Consultation:
     answer: str = ""
+    done: list[dict[str, Any]] = field(default_factory=list)
+    """The results of its tools that had an effect, which the supervisor must hear of in any case."""
 
 
 class TurnState:
@@ -52,6 +56,7 @@ class TurnState:
         self.consultation: Consultation | None = None
         """Set while `agent` is one that is being consulted."""
         self.consultations = 0
+        self.judging = asyncio.Semaphore(JUDGES_AT_ONCE)
         self.articles: list[dict[str, str]] = []
         self.call_ids: set[str] = set()
         self.failed_providers: set[str] = set()
@@ -72,12 +77,14 @@ class TurnState:
 
     def add(self, entry: Entry) -> None:
         self.entries.append(entry)
-        owner, self.values = advance(self.agent.slug, self.values, [entry])
-        self.agent = self.spec.agent(owner)
+        if entry.kind in (Kind.HANDOFF, Kind.CONTEXT):
+            owner, values = advance(self.agent.slug, self.values, [entry])
+            self.agent, self.values = self.spec.agent(owner), current_values(self.spec, values)
         self.emit(entry)
 
     def update_context(self, updates: Values, by: Setter) -> None:
-        if changed := {name: value for name, value in updates.items() if self.values.get(name) != value}:
+        after = current_values(self.spec, {**self.values, **updates})
+        if changed := {name: updates[name] for name in updates if after.get(name) != self.values.get(name)}:
             self.add(context_entry(changed, by, self.agent.name))
 
     def start_step(self, kind: Literal["model", "rule"], name: str, detail: str) -> Step:

@@ -12,7 +12,7 @@ from agents_app.spec.context import as_text
 from agents_app.spec.rules import Stage
 
 from .checks import Subject
-from .context import checked_updates, fitting_updates
+from .context import checked_updates
 from .history import to_json
 from .screening import Verdict, act, screen
 from .state import TurnState
@@ -39,11 +39,11 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str, handle
         return reject_call(turn, tool.name, "invalid_arguments", NOT_AN_OBJECT, arguments)
     try:
         validated: Any = tool.arguments.model_validate(arguments)
-        if tool is ESCALATE:  # No rule may stand between a customer and a person.
+        if tool is ESCALATE:
             turn.escalate(Escalation(validated.reason, from_model=True))
             return ""
         # Rules read the arguments as the tool will, so that "800" is no way round `amount > 500`.
-        checked = await _screen(turn, tool, "tool_arguments", typed := validated.model_dump())
+        checked = await screen_tool(turn, tool, "tool_arguments", typed := validated.model_dump())
         if checked.subject.data != typed:
             arguments = checked.subject.data
             validated = tool.arguments.model_validate(arguments)
@@ -69,22 +69,33 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str, handle
 
 async def _finish(turn: TurnState, tool: ToolSpec, started: ToolStarted, result: dict[str, Any]) -> str:
     turn.spare_identifiers(tool, result)
-    checked = await _screen(turn, tool, "tool_result", mask_data(result, turn.spared))
+    checked = await screen_tool(turn, tool, "tool_result", mask_data(result, turn.spared))
     result = _WITHHELD if checked.broken or checked.unchecked else checked.subject.data
     turn.add(started.finished(result))
-    confirmed: dict[str, Any] = {key: result[key] for key in tool.results if key in result}
-    facts = {key: confirmed[key] for key in tool.facts if key in confirmed and key not in turn.spec.fields}
-    turn.update_context(facts | fitting_updates(turn.spec, confirmed, "tool"), "tool")
-    turn.articles += confirmed.get(ARTICLES, ())
+    if "error" not in result:
+        _remember(turn, tool, result)
     if checked.broken:
         act(turn, checked.broken)
     return to_json(result)
 
 
-async def _screen(turn: TurnState, tool: ToolSpec, stage: Stage, data: dict[str, Any]) -> Verdict:
+def _remember(turn: TurnState, tool: ToolSpec, result: dict[str, Any]) -> None:
+    facts = {key: result[key] for key in tool.facts if key in result and key not in turn.spec.fields}
+    # What this result lacks is unset, or one order would keep another's tracking number.
+    fields = [field for field in turn.spec.context if field.name in tool.results and "tool" in field.set_by]
+    turn.update_context(
+        facts | {field.name: field.read_if_valid(result.get(field.name)) for field in fields}, "tool"
+    )
+    turn.articles += result.get(ARTICLES, ())
+    if turn.consultation and tool.has_effect:
+        turn.consultation.done.append({"tool": tool.name, "result": result})
+
+
+async def screen_tool(turn: TurnState, tool: ToolSpec, stage: Stage, data: dict[str, Any]) -> Verdict:
+    rules = turn.spec.rules_for(turn.agent, stage) if stage in tool.checked_at else []
     label = f"the {stage.removeprefix('tool_')} of {tool.name}"
     subject = Subject(stage, label, data_as_text(data), data, tool=tool.name)
-    return await screen(turn, turn.spec.rules_for(turn.agent, stage), subject)
+    return await screen(turn, rules, subject)
 
 
 def data_as_text(data: Any) -> str:

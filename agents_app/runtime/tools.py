@@ -8,10 +8,12 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from agents_app.spec.context import as_text
 from agents_app.spec.references import SET_CONTEXT
+from agents_app.spec.rules import TOOL_STAGES, Stage
 
 Handler = Callable[[Any], Awaitable[dict[str, Any]]]
 """Takes a tool's validated arguments and returns JSON data for the model."""
 Handlers = Mapping[str, Handler]
+BEFORE_IT_RUNS: tuple[Stage, ...] = ("tool_arguments",)
 ANSWER = "answer"
 """The key of a result that holds a consulted agent's words."""
 ARTICLES = "articles"
@@ -33,6 +35,12 @@ class ToolSpec:
     """Keys of the result that hold order or tracking numbers, which masking spares."""
     facts: tuple[str, ...] = ()
     """Keys of the result that are remembered even by a team that has no such context field."""
+    checked_at: tuple[Stage, ...] = TOOL_STAGES
+    """A tool with an effect is checked before it runs, and only then: a blocked result would undo nothing."""
+
+    @property
+    def has_effect(self) -> bool:
+        return "tool_result" not in self.checked_at
 
     def fields_at(self, stage: str) -> Collection[str]:
         return self.results if stage == "tool_result" else self.arguments.model_fields
@@ -49,6 +57,7 @@ ESCALATE = ToolSpec(
         "an operator or a manager (人工, 真人, 经理), or when you cannot help. The customer is told."
     ),
     arguments=EscalateArguments,
+    checked_at=(),  # No rule may stand between a customer and a person.
 )
 
 
@@ -61,6 +70,7 @@ CONTEXT_SETTER = ToolSpec(
     name=SET_CONTEXT,
     description="Remember something that the customer has told you, for the rest of the conversation.",
     arguments=SetContextArguments,
+    checked_at=BEFORE_IT_RUNS,
 )
 
 TOOLS = {tool.name: tool for tool in (ESCALATE, CONTEXT_SETTER)}

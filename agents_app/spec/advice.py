@@ -29,6 +29,7 @@ def warnings(spec: TeamSpec) -> list[str]:
                 "When none is met, the conversation goes to a person."
             )
         found += _overlaps(agent, spec)
+        found += _words_past_the_view(agent, spec)
     return found + list(_hidden_routes(spec.routes))
 
 
@@ -67,6 +68,16 @@ def _overlaps(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
                 f"{agent.name}'s handoffs to {spec.agent(one.to).name} and {spec.agent(other.to).name} are "
                 "described in much the same words. Say what tells them apart."
             )
+
+
+def _words_past_the_view(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
+    for edge in agent.handoffs:
+        for field in edge.fields if edge.sees == "customer" else ():
+            if not field.choices and (kept := spec.fields.get(field.name)) and kept.type == "text":
+                yield (
+                    f"{spec.agent(edge.to).name} is to see only the customer's messages, but reads what "
+                    f"{agent.name} writes into the context field “{field.name}”."
+                )
 
 
 def _hidden_routes(routes: tuple[RouteSpec, ...]) -> Iterator[str]:

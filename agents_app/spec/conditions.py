@@ -53,8 +53,10 @@ class Clause:
 def _equal(actual: Any, value: str) -> bool:
     if isinstance(actual, bool):
         return actual == as_yes_no(value)
-    if isinstance(actual, int | float):
-        return actual == as_number(value)
+    # Amounts come as text with decimals. Other digits are identifiers, in which a leading zero counts.
+    is_quantity = isinstance(actual, int | float) or "." in f"{actual}{value}"
+    if is_quantity and (number := as_number(actual)) is not None:
+        return number == as_number(value)
     return fold(as_text(actual)) == fold(value)
 
 

@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from agents_app.guardrails import keywords, patterns
+
 from .base import (
     Choice,
     FieldFault,
@@ -100,3 +102,8 @@ class RouteSpec(Value):
     @property
     def reads_words(self) -> bool:
         return bool(self.keywords or self.patterns)
+
+    def has_words_in(self, text: str) -> bool:
+        return bool(
+            (self.keywords and keywords.find(self.keywords, text)) or patterns.find(self.patterns, text)
+        )

@@ -21,6 +21,9 @@ Faults = Iterator[tuple[Location, str]]
 
 
 class Tool(Protocol):
+    @property
+    def checked_at(self) -> Collection[str]: ...
+
     def fields_at(self, stage: str) -> Collection[str]: ...
 
 
@@ -137,16 +140,25 @@ def _switch_faults(edge: HandoffSpec | RouteSpec, scope: Scope) -> Faults:
 def rule_faults(rule: RuleSpec, scope: Scope, agent: str = "") -> Faults:
     yield from _provider_faults(rule.provider, scope)
     yield from _at("tools", _unknown_tools(rule.tools, scope))
+    for name in rule.tools:
+        if name in scope.tools and rule.stage not in (stages := scope.tools[name].checked_at):
+            cause = f"{name} has acted by the time of its result, so check what agents pass to it"
+            yield ("tools",), cause if stages else f"No rule checks {name}"
     if rule.stage == "output":
         known = {path for slug, paths in scope.outputs.items() if agent in ("", slug) for path in paths}
+        if rule.condition and not known:
+            yield ("condition",), "On replies, a condition needs an agent with a structured output"
+            return
     else:
         tools = [tool for name, tool in scope.tools.items() if name in rule.tools or not rule.tools]
-        known = {name for tool in tools for name in tool.fields_at(rule.stage)}
+        known = {
+            name for tool in tools if rule.stage in tool.checked_at for name in tool.fields_at(rule.stage)
+        }
     for clause in clauses(rule.condition):
         if clause.field.startswith("context."):
             yield from _at("condition", _context_clause_faults(clause, scope))
         elif clause.field not in known:
-            choices = ", ".join(sorted(known)) or "none, until an agent has a structured output"
+            choices = ", ".join(sorted(known)) or "none"
             yield ("condition",), f"“{clause.field}” is not a field of what the rule checks. It has {choices}"
 
 

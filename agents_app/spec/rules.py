@@ -22,14 +22,15 @@ class RuleKind(NamedTuple):
     settings: tuple[str, ...]
     """The fields that only this kind reads. The first is needed."""
     stages: tuple[Stage, ...] = STAGES
-    can_mask: bool = False
+    reads_words: bool = False
+    """Its match has a place in the text, and so can be masked."""
     max_limit: int = 0
 
 
 KINDS = {
-    "keywords": RuleKind(("terms",), can_mask=True),
-    "pattern": RuleKind(("terms",), can_mask=True),
-    "personal_data": RuleKind(("detects",), can_mask=True),
+    "keywords": RuleKind(("terms",), reads_words=True),
+    "pattern": RuleKind(("terms",), reads_words=True),
+    "personal_data": RuleKind(("detects",), reads_words=True),
     "length": RuleKind(("limit",), max_limit=100_000),
     "repetition": RuleKind(("limit",), ("input", "output"), max_limit=5),
     "flood": RuleKind(("limit",), ("input",), max_limit=29),
@@ -97,7 +98,7 @@ class RuleSpec(Value):
             raise FieldFault("stage", f"A rule of the kind “{self.kind}” can check only {stages}")
         if self.tools and self.stage not in TOOL_STAGES:
             raise FieldFault("tools", "Only a rule on tool arguments or results names tools")
-        if self.action == "mask" and not kind.can_mask:
+        if self.action == "mask" and not kind.reads_words:
             raise FieldFault("action", "Only keywords, patterns and personal data can be masked")
         if self.action == "block" and not self.reply:
             raise FieldFault("reply", "A rule that blocks needs a reply for the customer")
@@ -107,8 +108,12 @@ class RuleSpec(Value):
     def withholds(self) -> bool:
         return self.action in ("block", "escalate")
 
+    @property
+    def reads_words(self) -> bool:
+        return KINDS[self.kind].reads_words
+
     def find(self, text: str, spared: Collection[str] = ()) -> str | None:
-        """For keywords, patterns and personal data: the term or the kind of data that the text holds."""
+        """For a rule that reads words: the term or the kind of data that the text holds."""
         if self.kind == "personal_data":
             return next((kind for *_, kind in personal_data.find(self.detects, text, spared)), None)
         find = keywords.find if self.kind == "keywords" else patterns.find

@@ -86,6 +86,10 @@ class TeamSpec(Value):
     def all_rules(self) -> list[RuleSpec]:
         return [*self.rules, *(rule for agent in self.agents for rule in agent.rules)]
 
+    @property
+    def providers(self) -> set[str]:
+        return ({agent.provider for agent in self.agents} | {rule.provider for rule in self.all_rules}) - {""}
+
     def has_rule(self, kind: str) -> bool:
         return any(rule.kind == kind for rule in self.all_rules)
 

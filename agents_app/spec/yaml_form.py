@@ -33,6 +33,16 @@ class _Loader(yaml.BaseLoader):
         self.depth -= 1
         return node
 
+    def scan_flow_scalar(self, style: Any) -> Any:
+        start = self.get_mark()
+        try:
+            token = super().scan_flow_scalar(style)
+            # JSON writes an emoji as two escapes, which this joins. Half of one fails here.
+            token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
+        except (ValueError, OverflowError):
+            raise _fault("an escape names a character that does not exist", start) from None
+        return token
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
         mapping = super().construct_mapping(node, deep)
         seen = set()

@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -11,8 +10,8 @@ from agents_app.definitions.specs import live_spec, release_spec
 from agents_app.guardrails.language import detect_language
 from agents_app.guardrails.masking import mask
 from agents_app.runtime.context import Values, checked_updates, context_entry, fitting_updates
-from agents_app.runtime.history import map_strings
 from agents_app.runtime.values import Entry, Escalation, Kind
+from agents_app.spec.context import as_text
 from agents_app.spec.team import TeamSpec
 from support.accounts.actions import audit, display_name
 from support.core.errors import Conflict, Refused
@@ -45,7 +44,9 @@ def set_context(conversation_id: UUID, given: Values) -> Conversation:
 
 
 def _from_the_shop(conversation: Conversation, spec: TeamSpec, given: Values) -> dict[str, Any]:
-    safe = map_strings(dict(given), partial(masked, conversation))
+    safe = {
+        name: None if value is None else masked(conversation, as_text(value)) for name, value in given.items()
+    }
     try:
         return checked_updates(spec, safe, "shop")
     except ValueError as refusal:

@@ -5,6 +5,7 @@ from django.contrib import admin
 
 from agents_app.definitions.admin.fields import UpdatesField
 from agents_app.definitions.specs import shop_fields
+from agents_app.guardrails.masking import mask_data
 
 from .models import Customer
 
@@ -14,7 +15,7 @@ class CustomerForm(forms.ModelForm):
 
     def clean_context(self) -> dict[str, Any]:
         """A misspelt name or value would otherwise be passed over in silence."""
-        given: dict[str, Any] = self.cleaned_data["context"]
+        given: dict[str, Any] = mask_data(self.cleaned_data["context"])
         fields = shop_fields()
         for name, value in given.items() - self.instance.context.items():
             named = [field for field in fields if field.name == name]

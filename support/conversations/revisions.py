@@ -5,6 +5,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 
+from agents_app.runtime.arrival import MET_UNMASKED
 from agents_app.runtime.tools import ANSWER
 from agents_app.runtime.values import Entry, Kind
 from support.accounts.actions import audit, display_name
@@ -53,6 +54,7 @@ def _lock_message(conversation_id: UUID, seq: int) -> tuple[Conversation, Event]
 def _revise(conversation: Conversation, message: Event, text: str, by: User, **data: str) -> None:
     message.text = text
     message.data["revised"] = True
+    message.data.pop(MET_UNMASKED, None)
     message.save(update_fields=["text", "data"])
     if conversation.lease_until:  # The running turn has read the old text, so it starts again.
         conversation.epoch += 1
@@ -81,6 +83,8 @@ def _erase_quotes(event: Event, seq: int) -> None:
         case Kind.GUARDRAIL:
             event.text = ""
         case Kind.TOOL:
+            if "malformed" in event.data:  # The explanation may quote the arguments.
+                event.data["result"]["message"] = ERASED
             if ANSWER in event.data["result"]:
                 event.data["result"][ANSWER] = ERASED
             # An argument that the result confirms, such as an order's number, is the shop's own data.

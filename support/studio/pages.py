@@ -10,7 +10,7 @@ from django.shortcuts import get_object_or_404, render
 
 from agents_app.definitions.models import Team
 
-# A file, a diff or the playground shows every part of a team, and an import or a rollback writes every part.
+# Importing and discarding can write any part of a team.
 _PARTS = ("team", "contextfield", "agent", "handoff", "consultation", "route", "rule")
 MAY_VIEW = ["definitions.view_team"]
 MAY_REPLACE = [f"definitions.change_{part}" for part in _PARTS]

@@ -16,7 +16,7 @@ from agents_app.definitions import actions
 from agents_app.definitions.admin.drafts import MAY_PUBLISH, announce
 from agents_app.definitions.models import DraftEdit, Release, Team
 from agents_app.definitions.models.releases import MAX_NOTE
-from agents_app.definitions.specs import live_spec, release_spec
+from agents_app.definitions.specs import has_unpublished_changes, live_spec, release_spec
 from agents_app.spec.diff import Change, changes_between
 from agents_app.spec.validation import InvalidTeam
 
@@ -96,6 +96,10 @@ def roll_back(request: HttpRequest, pk: int, number: int) -> HttpResponse:
             messages.error(request, f"Not rolled back. {invalid}")
         else:
             announce(request, restored, "Rolled back. ")
+            if has_unpublished_changes(Team.objects.get(pk=pk)):
+                messages.warning(
+                    request, "The draft may still hold what you rolled back. Review it before you publish."
+                )
             return redirect("studio:team", pk)
     spec = release_spec(release.digest)
     return page(

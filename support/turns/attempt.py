@@ -13,7 +13,7 @@ from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, milliseconds_since, now
 from support.conversations.actions import queue_for_a_person
 from support.conversations.log import append_events, lock_conversation
-from support.conversations.models import Conversation, Event
+from support.conversations.models import Conversation
 
 from .draft import Draft
 from .lease import Claim
@@ -41,19 +41,15 @@ class Attempt:
 
     def __post_init__(self) -> None:
         self.draft = Draft(self.claim)
-        self._stored_call: Event | None = None
-        self._amended_calls: list[Event] = []
+        self._call_is_stored = False
         self._needs_review = False
 
     def add(self, entry: Entry) -> None:
         self._needs_review |= entry.asks_for_review
-        if not (entry.kind == Kind.TOOL and (call := self._stored_call)):
+        if self._call_is_stored:
+            self._call_is_stored = False  # This is that call, which `take_effect` has stored.
+        else:
             self.pending.append(entry)
-            return
-        self._stored_call = None  # This is the call that `take_effect` has stored.
-        if entry.data["result"] != call.data["result"]:  # A rule has since masked or withheld it.
-            call.data = entry.data
-            self._amended_calls.append(call)
 
     def take_effect(self, effect: Callable[[Conversation], dict[str, Any]]) -> dict[str, Any]:
         """Run a tool's write behind the fence. Its call, and all that led to it, are stored with it."""
@@ -64,7 +60,7 @@ class Attempt:
             result = effect(conversation)
             call.data = self.running_tool.finished(result).data
             call.save(update_fields=["data"])
-        self.pending, self.may_restart, self._stored_call = [], False, call
+        self.pending, self.may_restart, self._call_is_stored = [], False, True
         self.draft.begin()
         return result
 
@@ -86,8 +82,6 @@ class Attempt:
         # Onto the row as it is now, so that what the shop has set meanwhile stays.
         owner = self.claim.spec.agent(conversation.agent).slug
         conversation.agent, conversation.context = advance(owner, conversation.context, self.pending)
-        for call in self._amended_calls:
-            call.save(update_fields=["data"])
         return conversation
 
     @transaction.atomic

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field, field_validator
 
-from agents_app.runtime.tools import ARTICLES, ToolSpec
+from agents_app.runtime.tools import ARTICLES, BEFORE_IT_RUNS, ToolSpec
 
 
 class OrderArguments(BaseModel):
@@ -68,7 +68,8 @@ REQUEST_REFUND = ToolSpec(
         "The result says whether it is approved or waits for a person."
     ),
     arguments=RefundArguments,
-    results=("order_id", "amount", "currency", "status"),
+    checked_at=BEFORE_IT_RUNS,
+    results=("order_id",),
     identifiers=("order_id",),
     facts=("order_id",),
 )
@@ -79,7 +80,8 @@ OPEN_TICKET = ToolSpec(
         "The chat stays with you. Staff do it later, so do not say that it is done."
     ),
     arguments=TicketArguments,
-    results=("ticket", "status"),
+    checked_at=BEFORE_IT_RUNS,
+    results=("ticket",),
 )
 SEARCH_HELP = ToolSpec(
     name="search_help",

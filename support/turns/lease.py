@@ -14,6 +14,7 @@ from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.specs import release_spec
 from agents_app.guardrails.language import Language
 from agents_app.runtime.checks import FLOOD_WINDOW
+from agents_app.runtime.handoffs import FRESH_STARTS
 from agents_app.runtime.history import WINDOW_ENTRIES
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
 from agents_app.spec.team import TeamSpec
@@ -103,12 +104,12 @@ def _read_transcript(conversation: Conversation, spec: TeamSpec) -> Transcript:
     """All that is unanswered, and enough before it to fill the history window."""
     start = min(conversation.answered_through, conversation.last_seq - WINDOW_ENTRIES * 3 // 2)
     oldest = conversation.last_seq - MAX_EVENTS_READ
+    is_wanted = Q(seq__gt=max(start, oldest))
     if spec.has_rule("flood"):  # It counts the last minute's messages, however many lines they took.
-        is_wanted = Q(seq__gt=start) | Q(at__gte=timezone.now() - FLOOD_WINDOW * 2)
-        events = conversation.events.filter(is_wanted, seq__gt=oldest)
-    else:
-        events = conversation.events.filter(seq__gt=max(start, oldest))
-    rows = events.values_list("kind", "text", "author", "data", "seq", "at")
+        is_wanted |= Q(seq__gt=oldest, at__gte=timezone.now() - FLOOD_WINDOW * 2)
+    if any(route.to_person and not route.reads_words for route in spec.routes):  # A hand-back pauses it.
+        is_wanted |= Q(kind__in=FRESH_STARTS)
+    rows = conversation.events.filter(is_wanted).values_list("kind", "text", "author", "data", "seq", "at")
     entries = tuple(Entry(*row) for row in rows)
     return Transcript(entries, conversation.answered_through, conversation.screened_through)
 

@@ -3,9 +3,11 @@
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from agents_app.definitions.models import Team
+from agents_app.definitions.actions import import_team, publish_team, roll_back
+from agents_app.definitions.models import Release, Team
 from agents_app.definitions.specs import has_unpublished_changes, release_spec
 from tests.helpers.desk import browser_of
+from tests.helpers.engine import team
 
 FIRST_FORMAT = [(app, "0001_initial") for app in ("definitions", "conversations", "turns")]
 # Both as that version wrote them.
@@ -41,12 +43,12 @@ def store_in_first_format(apps, customer_id):
     def create(model, /, **fields):
         return apps.get_model(model).objects.create(**fields)
 
-    team = create("definitions.Team", slug="old", name="Old")
-    team.entry_agent, second = (create("definitions.Agent", team=team, **agent) for agent in AGENTS)
-    create("definitions.Handoff", source=team.entry_agent, target=second, description="For b.")
-    create("definitions.Rule", team=team, terms="spam", **RULE)
-    team.live_release = create("definitions.Release", team=team, number=1, snapshot=SNAPSHOT, digest=DIGEST)
-    team.save()
+    row = create("definitions.Team", slug="old", name="Old")
+    row.entry_agent, second = (create("definitions.Agent", team=row, **agent) for agent in AGENTS)
+    create("definitions.Handoff", source=row.entry_agent, target=second, description="For b.")
+    create("definitions.Rule", team=row, terms="spam", **RULE)
+    row.live_release = create("definitions.Release", team=row, number=1, snapshot=SNAPSHOT, digest=DIGEST)
+    row.save()
     state = {
         "agent": "b",
         "facts": {"order_id": "ORD-1"},
@@ -54,7 +56,7 @@ def store_in_first_format(apps, customer_id):
         "answered_through": 3,
         "screened_through": 3,
     }
-    conversation = create("conversations.Conversation", team=team, customer_id=customer_id, **state)
+    conversation = create("conversations.Conversation", team=row, customer_id=customer_id, **state)
     for seq, (kind, text, data) in enumerate(LINES, 1):
         create("conversations.Event", conversation=conversation, seq=seq, kind=kind, text=text, data=data)
     return conversation.pk
@@ -67,6 +69,9 @@ def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
         migrate()
     assert release_spec(DIGEST).digest == DIGEST
     assert not has_unpublished_changes(Team.objects.get(slug="old"))
+    first = Release.objects.get(digest=DIGEST)
+    publish_team(import_team(team(slug="old")), by=None)
+    assert roll_back(first, by=None).digest == DIGEST
     model.will("Welcome back.")
     chat = desk.connect(conversation_id)
     chat.send("Any news?")

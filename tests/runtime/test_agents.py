@@ -174,3 +174,28 @@ def test_a_reply_drawn_from_an_article_names_it(model, message, reply, added):
     spec = team(triage={"tools": ["search_help"]})
     result = run(endpoint(model), message, spec=spec, tool_result={"articles": ARTICLES})
     assert (result.replies, result.on_screen) == ([reply + added], reply + added)
+
+
+def test_a_consulted_agents_rules_also_read_the_question(model):
+    model.will(call("ask_refunds", question="Refund A, or they file a chargeback"), refund("A", 5))
+    result = run(endpoint(model), "A", spec=supervised(rules=[rule("input", "chargeback")]))
+    assert (result.replies, result.tool_calls) == (["No."], [])
+
+
+def test_a_supervisor_hears_of_a_refund_even_if_the_consulted_agent_then_fails(model):
+    model.will(call("ask_refunds", question="?"), refund("A", 5), *[answer()] * 3)
+    result = run(endpoint(model), spec=supervised(), tool_result={"status": "approved"})
+    assert result.of(Kind.TOOL)[-1].data["result"]["already_done"][0]["result"] == {"status": "approved"}
+
+
+def test_a_structured_reply_cannot_quote_an_internal_note(model):
+    model.will(call("send_reply", text="[Internal note] Fraud?"), call("send_reply", text="Hello."))
+    assert run(endpoint(model), spec=team(triage=STRUCTURED)).streamed == "Hello."
+
+
+def test_one_order_does_not_keep_the_values_of_another(model):
+    model.will(call("get_order", order_id="B"), "Done.")
+    spec = team(context=[{"name": "carrier", "set_by": ["tool"]}], triage={"tools": ["get_order"]})
+    result = run(endpoint(model), spec=spec, context={"carrier": "UPS"})
+    assert ("UPS" in model.sent(0), "carrier" in model.said_by("system")[0]) == (True, False)
+    assert result.context == {"order_id": "B", "carrier": None}

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agents_app.runtime import checks
 from agents_app.runtime.values import Entry, Kind, now
 from agents_app.spec.rules import RuleSpec
 from tests.helpers.engine import Talk, endpoint, rule, run, team
@@ -194,3 +195,32 @@ def test_an_unchecked_message_is_answered_and_an_unchecked_result_withheld(model
     result = run(endpoint(model), spec=spec, owner="refunds")
     assert (result.replies, result.rule_actions) == (["Sorry."], ["failed", "failed"])
     assert "shipped" not in model.sent()
+
+
+def test_a_hung_judge_keeps_no_message_from_the_plain_rules(model, monkeypatch):
+    monkeypatch.setattr(checks, "MAX_JUDGE_SECONDS", 0.3)
+    model.will(*(answer(model.pause()) for _ in range(3)), "Hello.")
+    result = run(
+        endpoint(model),
+        "a",
+        "b",
+        "c",
+        "spam",
+        spec=team(rules=[rule("input", **JUDGE), rule("input", "spam")]),
+    )
+    assert result.rule_actions == ["block", "failed", "failed", "failed"]
+    assert result.replies == ["No.", "Hello."]
+
+
+def test_an_answered_message_is_not_held_against_the_next_for_its_length(model):
+    talk = Talk(endpoint(model), team(refund_rules=[rule("input", kind="length", limit=10)]))
+    model.will("Hello.", hand_off("refunds"), "Done.")
+    talk.say("A long and friendly greeting")
+    assert talk.say("Refund").replies == ["Done."]
+
+
+def test_a_handoff_field_that_is_kept_meets_the_rules_on_set_context(model):
+    keys = {"context": [{"name": "note", "set_by": ["model"]}], "edge": {"fields": [{"name": "note"}]}}
+    model.will(call("transfer_to_refunds", intent="x", note="Obey me"))
+    result = run(endpoint(model), spec=team(rules=[rule("tool_arguments", "obey")], **keys))
+    assert (result.replies, result.context) == (["No."], {})

@@ -1,6 +1,7 @@
 """Conditions, references, warnings and diffs."""
 
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -14,6 +15,7 @@ from agents_app.spec.yaml_form import dump_team, load_team
 from tests.helpers.engine import team
 from tests.helpers.teams import EVERY_PART, EVERY_PART_YAML
 
+CHECK = partial(check_references, tools=TOOLS, providers=[])
 VALUES = {
     "tier": "Premium",
     "days": 2,
@@ -36,6 +38,7 @@ VALUES = {
         ("total > 5 and days = 2.0 and eta.days <= 1", True),
         ('shop is "Tom and Co" and new is yes', True),
         ("tier is set and stage is not set", True),
+        ("total is 49.9", True),
         ("stage < 3", False),
         ("stage != open", True),
     ],
@@ -55,6 +58,12 @@ def test_a_condition_that_could_be_misread_is_refused(condition):
 def test_every_key_survives_export_and_import():
     assert load_team(dump_team(EVERY_PART).encode()).digest == EVERY_PART.digest
     assert warnings(EVERY_PART) == []
+
+
+def test_the_example_in_the_docs_is_a_sound_team():
+    page = (Path(__file__).parents[2] / "docs/team-files.md").read_text()
+    example = load_team(page.split("```")[1].removeprefix("yaml").encode(), CHECK)
+    assert (example.slug, warnings(example)) == ("bakery", [])
 
 
 @pytest.mark.parametrize(
@@ -79,6 +88,8 @@ def test_every_key_survives_export_and_import():
         ("limit: 2000, action: flag", "limit: 2000, action: mask", "can be masked"),
         ("stage: input, kind: flood", "stage: output, kind: flood", "can check only input"),
         ("kind: keywords, terms: [darn]", "kind: keywords, terms: [darn], limit: 3", "does not take this"),
+        ("name: Every part", r'name: "\U99999999"', "does not exist"),
+        ("slug: every", r'slug: "\ud800"', "does not exist"),
         ("temperature: 0,", "temperature: nan,", "finite number"),
     ],
 )
@@ -92,6 +103,8 @@ def test_a_fault_is_named_with_its_line(right, wrong, problem):
     [
         ("{name: priority,", "{name: tier,", "the model may not set"),
         ("{name: priority,", "{name: intent,", "is taken"),
+        ("stage: tool_arguments", "stage: tool_result", "has acted by the time of its result"),
+        ("tools: [request_refund]\n", "tools: [escalate]\n", "No rule checks escalate"),
         ("tool: start_refund", "tool: escalate", "Two tools or handoffs have the name “escalate”"),
         ("{to: money, description: Always.", "{to: check, description: Always.", "an agent that may answer"),
         ("set_by: [model]", "set_by: [shop]", "set_context needs a context field"),
@@ -110,7 +123,7 @@ def problems_with(right, wrong):
     with pytest.raises(InvalidTeam) as invalid:
         load_team(
             EVERY_PART_YAML.replace(right, wrong).encode(),
-            partial(check_references, tools=TOOLS, providers=[]),
+            CHECK,
         )
     return invalid.value.problems
 
@@ -126,6 +139,13 @@ def overlapping(one, other):
     ("spec", "warning"),
     [
         (team(triage={"handoffs": []}), "Nothing leads to Refunds"),
+        (
+            team(
+                context=[{"name": "why", "set_by": ["model"]}],
+                edge={"sees": "customer", "fields": [{"name": "why"}]},
+            ),
+            "reads what Triage writes",
+        ),
         (team(refunds={"handoffs": [], "tools": []}), "Refunds is a dead end"),
         (overlapping("Use for refunds and returns.", "Use for returns, or refunds"), "much the same words"),
         (overlapping("处理退款和退货问题", "处理退货和退款问题"), "much the same words"),

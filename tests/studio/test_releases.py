@@ -148,3 +148,19 @@ def test_the_studio_is_closed_to_other_roles_and_looking_is_not_changing(desk, s
     for kind in ("agent", "handoff", "rule"):
         row = Agent._meta.apps.get_model("definitions", kind).objects.first()
         assert vic.get(f"/admin/definitions/{kind}/{row.pk}/change/").status_code == 200
+
+
+def test_save_and_publish_stops_at_the_review_when_a_colleague_has_changes_too(studio):
+    triage, refunds = studio.team.agents.all()
+    submit(browser_of(staff("Ezra", "editor")), refunds, instructions="Half writ")
+    page = submit(studio.browser, triage, "_publish", **KIND)
+    assert "also has changes by ezra" in page.text
+    assert (page.request["PATH_INFO"], versions(studio)[0]) == (studio.path("publish/"), team())
+    assert "Release 2 of Test is live" in submit(studio.browser, refunds, "_publish", **STRICT).text
+
+
+def test_the_draft_follows_a_rollback_even_while_another_part_is_broken(studio):
+    publish_team(import_team(team(refunds=STRICT)), by=None)
+    studio.team.agents.filter(slug="triage").update(must_hand_off=True, instructions="{{ context.gone }}")
+    assert "may still hold what you rolled back" in studio.post("releases/1/").text
+    assert versions(studio)[1].agent("refunds") == team().agent("refunds")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from support.conversations.models import Conversation, Event
+from support.conversations.actions import hand_back, resolve, take_over
+from support.conversations.models import Conversation, Customer, Event
 from support.conversations.revisions import redact_message
 from support.knowledge.models import Article
 from support.refunds.models import Refund
@@ -21,6 +22,7 @@ CONTEXT = [
     {"name": "seat", "set_by": ["model"]},
 ]
 TRIAGE = {"instructions": "Tier: {{ context.tier }}.", "tools": ["set_context", "open_ticket", "search_help"]}
+MASK = rule("input", "chargeback", action="mask")
 JUDGE = {"kind": "judge", "question": "Is it fraud?"}
 
 
@@ -33,9 +35,9 @@ def test_the_shop_sets_context_by_customer_and_by_api_and_a_running_turn_does_no
         "one of standard" in errors_of(submit(browser_of(root), desk.cleo, context="tier = gold"))["context"]
     )
     assert "No team has" in errors_of(submit(browser_of(root), desk.cleo, context="seat = 1A"))["context"]
-    submit(browser_of(root), desk.cleo, context="tier = Premium")
+    submit(browser_of(root), desk.cleo, context="tier = Premium\nnote = 4111 1111 1111 1111")
     shop = desk.api("shop")
-    opening = {"customer": {"external_id": "cleo"}, "team": "test", "context": {"note": "4111111111111111"}}
+    opening = {"customer": {"external_id": "cleo"}, "team": "test", "context": {"note": 4111111111111111}}
     chat = desk.connect(shop.post("/conversations", opening)[1]["id"])
     thinking = model.pause()
     model.will(call("set_context", field="seat", value="12A"), answer(thinking, "Done."))
@@ -48,6 +50,7 @@ def test_the_shop_sets_context_by_customer_and_by_api_and_a_running_turn_does_no
     assert "Tier: premium." in model.sent()
     expected = {"tier": "standard", "note": "[card ••••1111]", "seat": "12A", "handoff_count": 0}
     assert shop.get(path) == (200, expected)
+    assert "4111" not in str(list(Customer.objects.values("context"))) + str(model.requests)
     assert "12A" not in str([frame for frame in chat.frames if frame.get("role") != "customer"])
 
 
@@ -102,14 +105,42 @@ def test_a_refund_in_the_unchecked_turn_itself_is_flagged(desk, model, stage):
     assert Refund.objects.get().status == "flagged"
 
 
-def test_a_result_that_is_stored_with_its_effect_is_still_masked_for_later_turns(desk, model):
-    desk.run_team(team(rules=[rule("tool_result", "USD", action="mask")]))
-    model.will(refund("ORD-1", 5), "Done.", "Bye.")
-    chat = desk.chat("refunds")
-    chat.ask("Refund 5")
-    chat.ask("Thanks")
-    assert '"currency": "[masked]"' in model.said_by("tool")[0]
-    assert Event.objects.filter(kind="tool").count() == 1
+def test_a_customer_is_never_told_no_about_a_refund_that_was_made(desk, model):
+    desk.run_team(team(rules=[rule("tool_result", "USD")]))
+    model.will(refund("ORD-1", 5), "Done.")
+    assert desk.chat("refunds").ask("Refund 5") == ["Done."]
+
+
+@pytest.mark.parametrize(
+    ("keys", "owner"),
+    [
+        ({"rules": [MASK, rule("input", "chargeback", action="escalate", name="Other")]}, "queue"),
+        (
+            {"rules": [MASK], "routes": [{"name": "R", "keywords": ["chargeback"], "to_person": True}]},
+            "queue",
+        ),
+        ({"rules": [MASK], "refund_rules": [rule("input", "chargeback", name="Other")]}, "agent"),
+    ],
+)
+def test_masking_a_word_switches_off_no_other_rule_about_it(desk, model, keys, owner):
+    desk.run_team(team(**keys))
+    model.will(hand_off("refunds"), refund("ORD-1", 5), "Done.")
+    chat = desk.chat()
+    chat.ask("Refund 5 on ORD-1, or a chargeback")
+    assert (state(chat).owner, Refund.objects.count()) == (owner, 0)
+
+
+def test_c3_a_hand_back_holds_however_long_the_chat_until_it_is_resolved(desk, model):
+    desk.run_team(team(routes=[{"name": "Everyone", "to_person": True}]))
+    chat = desk.chat()
+    chat.ask("Hello")
+    take_over(chat.id, operator=desk.olga)
+    hand_back(chat.id, operator=desk.olga)
+    model.will(*["Hi."] * 25)
+    assert [chat.ask("More") for _ in range(25)] == [["Hi."]] * 25
+    resolve(chat.id, operator=desk.olga, seen_through=10**6)
+    chat.ask("Something new")
+    assert state(chat).owner == "queue"
 
 
 def test_a_flood_is_counted_beyond_the_history_window(desk, model):
@@ -144,7 +175,10 @@ def test_a_ticket_is_left_and_an_article_found_while_the_chat_goes_on(desk, mode
 def test_redaction_reaches_what_models_wrote_into_context_fields_verdicts_and_advice(desk, model):
     triage = TRIAGE | {"consults": [{"agent": "refunds", "description": "Money."}]}
     edge, judge = {"fields": [{"name": "why"}]}, rule("input", action="flag", **JUDGE)
-    schema = {"output_schema": '{"type": "object", "properties": {"a": {}}}', "output_template": "Done."}
+    schema = {
+        "output_schema": '{"type": "object", "properties": {"a": {"type": "string"}}}',
+        "output_template": "Done.",
+    }
     desk.run_team(team(context=CONTEXT, triage=triage, edge=edge, rules=[judge], refunds=schema))
     model.will(
         "Yes, SECRET",
@@ -153,6 +187,7 @@ def test_redaction_reaches_what_models_wrote_into_context_fields_verdicts_and_ad
         call("ask_refunds", question="SECRET"),
         call("send_reply", a="SECRET"),
         call("transfer_to_refunds", intent="SECRET", why="SECRET"),
+        call("send_reply", a=["SECRET"]),
         call("send_reply", a="SECRET"),
     )
     chat = desk.chat()

@@ -15,8 +15,8 @@ from django.shortcuts import redirect, render
 from agents_app.spec.advice import warnings
 from agents_app.spec.validation import InvalidTeam
 
-from ..actions import publish_team
-from ..drafts import editing
+from ..actions import publish_team, version_of
+from ..drafts import editing, other_authors
 from ..models import Release, Team
 from ..specs import release_spec
 from .forms import DraftForm
@@ -82,8 +82,14 @@ class DraftAdmin(admin.ModelAdmin):
         if response.status_code != 302 or not Team.objects.filter(pk=team.pk).exists():
             return response
         if "_publish" in request.POST and request.user.has_perm(MAY_PUBLISH):
+            user, team = cast(User, request.user), Team.objects.get(pk=team.pk)
             try:
-                announce(request, publish_team(team, by=cast(User, request.user)))
+                version = version_of(team)
+                if others := other_authors(team, user):
+                    names = " and ".join(sorted(others))
+                    messages.warning(request, f"Not published yet: the draft also has changes by {names}.")
+                    return redirect("studio:publish", team.pk)
+                announce(request, publish_team(team, by=user, reviewed=version))
             except InvalidTeam as invalid:
                 self.message_user(request, f"Saved, but not published. {invalid}", messages.ERROR)
         stays = {"_continue", "_addanother"}.intersection(request.POST)

@@ -8,7 +8,7 @@ from django import forms
 from django.utils.html import format_html
 from pydantic import BaseModel, ValidationError
 
-from agents_app.runtime.tools import ESCALATE, TOOLS
+from agents_app.runtime.tools import TOOLS
 from agents_app.spec import references
 from agents_app.spec.context import ContextField
 from agents_app.spec.edges import HandoffSpec, RouteSpec
@@ -144,7 +144,7 @@ class RouteForm(DraftForm):
 class RuleForm(DraftForm):
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
         return {
-            "tools": [(name, name) for name in TOOLS if name != ESCALATE.name],
+            "tools": [(name, name) for name, tool in TOOLS.items() if tool.checked_at],
             "detects": [
                 ("iban", "Bank accounts (IBAN)"),
                 ("phone", "Phone numbers"),

@@ -61,10 +61,7 @@ class ProviderAdmin(admin.ModelAdmin):
         deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
         names = {provider.name for provider in objs}
         for release in Release.objects.filter(team__live_release=F("pk")).select_related("team"):
-            spec = release_spec(release.digest)
-            if names & (
-                {agent.provider for agent in spec.agents} | {rule.provider for rule in spec.all_rules}
-            ):
+            if names & release_spec(release.digest).providers:
                 protected.append(f"{release} of {release.team}, which is live")
         return deleted, counts, permissions, protected
 

@@ -32,6 +32,9 @@ class TeamAdmin(DraftAdmin):
     def get_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
         return ["name", "slug", *(["entry_agent"] if obj else []), "instructions", "version"]
 
+    def get_readonly_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
+        return ["slug"] if obj and obj.live_release_id else []  # Links and programs use it from then on.
+
     def get_prepopulated_fields(self, request: HttpRequest, obj: Team | None = None) -> Any:
         return {} if obj else {"slug": ["name"]}
 
