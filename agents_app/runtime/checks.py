@@ -14,7 +14,7 @@ from agents_app.spec.team import ModelOptions
 
 from .arrival import met_before_masking
 from .asking import Listener, ModelChoice, ask_model
-from .history import to_json
+from .history import FLOOD_WINDOW, to_json
 from .prompts import judge_instructions
 from .providers.base import Answer, ProviderError, lone_request
 from .reply_stream import reply_text
@@ -22,7 +22,6 @@ from .state import TurnState
 from .values import Entry, Kind
 
 MAX_JUDGE_SECONDS = 90
-FLOOD_WINDOW = timedelta(minutes=1)
 REPETITION_WINDOW = timedelta(minutes=2)
 
 _VERDICT = re.compile(r"\W*(yes|no)(?![a-z])\W*(.*)", re.IGNORECASE | re.DOTALL)

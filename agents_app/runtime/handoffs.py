@@ -14,7 +14,7 @@ from agents_app.spec.team import TeamSpec
 
 from .arrival import met_before_masking
 from .context import fitting_updates
-from .history import messages_handed_over
+from .history import FRESH_STARTS, messages_handed_over
 from .screening import act, admits
 from .state import TurnState
 from .tool_calls import screen_tool
@@ -23,7 +23,6 @@ from .values import Entry, Escalation, Kind
 
 MAX_ARRIVALS = 2
 """How often one agent may be handed the conversation within a turn."""
-FRESH_STARTS = (Kind.HANDBACK, Kind.RESOLUTION)
 
 
 async def hand_off(turn: TurnState, edge: HandoffSpec | RouteSpec, filled: Mapping[str, str]) -> None:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import timedelta
 from typing import Any
 
 from .values import Entry, Kind
@@ -12,6 +13,9 @@ WINDOW_CHARACTERS = 24_000
 UNANSWERED_CHARACTERS = 48_000
 MESSAGES_BESIDE_BRIEFING = 6
 NOTE = "[Internal note]"
+# What some rules must read of a transcript beyond the window.
+FLOOD_WINDOW = timedelta(minutes=1)
+FRESH_STARTS = (Kind.HANDBACK, Kind.RESOLUTION)
 
 Item = dict[str, Any]
 Hide = Callable[[str], str]

@@ -63,6 +63,7 @@ def _equal(actual: Any, value: str) -> bool:
 @lru_cache(maxsize=1024)
 def clauses(condition: str) -> tuple[Clause, ...]:
     """Raises ValueError, in words for the editor."""
+    condition = " ".join(condition.split())
     found, position = [], 0
     while position < len(condition):
         if not (match := _CLAUSE.match(condition, position)):
@@ -75,7 +76,7 @@ def clauses(condition: str) -> tuple[Clause, ...]:
 def _clause(match: re.Match[str]) -> Clause:
     test = (match["presence"] or match["sign"] or match["words"]).lower()
     values = (match["value"] or "").split(",") if test.endswith("one of") else [match["value"] or ""]
-    values = [bare for value in values if (bare := value.strip(" \"'“”"))]
+    values = [bare for value in values if (bare := value.strip(" \"'“”‘’"))]
     if (not values and not match["presence"]) or (test in ORDERINGS and as_number(values[0]) is None):
         raise ValueError(f"“{test}” needs {'a number' if test in ORDERINGS else 'a value'} after it")
     return Clause(match["field"], _SPELLINGS.get(test, test), tuple(values))

@@ -7,7 +7,7 @@ from typing import Any
 from .conditions import value_at
 from .context import as_text
 
-_PLACEHOLDER = re.compile(r"\{\{ *((?:context|output)\.[\w.]+) *\}\}")
+_PLACEHOLDER = re.compile(r"\{\{\s*((?:context|output)\.[\w.]+)\s*\}\}")
 _ATTEMPT = re.compile(r"\{\{\s*[^\W\d][^{}\n]{0,80}\}{0,2}|\{%[^%\n]{0,80}%\}")
 
 

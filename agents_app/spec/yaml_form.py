@@ -83,7 +83,8 @@ def _read_yaml(content: bytes) -> tuple[Any, Any]:
         root = loader.get_single_node()
         return root, root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
-        raise _fault(str(error.problem), error.problem_mark) from None
+        problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else str(error.problem)
+        raise _fault(problem, error.problem_mark) from None
     except yaml.reader.ReaderError as error:
         raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8") from None
 

@@ -11,9 +11,6 @@ from decimal import Decimal
 from typing import Any, BinaryIO
 from zipfile import ZipFile
 
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell.read_only import EMPTY_CELL
-
 from .errors import Refused
 
 MIB = 2**20
@@ -85,17 +82,21 @@ def _refusing_damage() -> Iterator[None]:
 
 
 @_refusing_damage()
-def _open_workbook(data: bytes, *, saved_results: bool) -> Workbook:
+def _open_workbook(data: bytes, *, saved_results: bool) -> Any:
     # zipfile never unpacks more than a member declares.
     if sum(member.file_size for member in ZipFile(io.BytesIO(data)).infolist()) > MAX_UNZIPPED_MIB * MIB:
         raise Refused(
             f"The workbook unzips to more than {MAX_UNZIPPED_MIB} MiB. Split it, or save it as CSV."
         )
+    from openpyxl import load_workbook  # With numpy, which it pulls in, too heavy for every process.
+
     with warnings.catch_warnings(action="ignore"):  # About styles and other parts that we do not read.
         return load_workbook(io.BytesIO(data), read_only=True, data_only=saved_results, keep_links=False)
 
 
 def _stored_rows(sheet: Any) -> Iterator[tuple[int, list[Any]]]:
+    from openpyxl.cell.read_only import EMPTY_CELL
+
     sheet.reset_dimensions()  # Some programs declare a smaller sheet than they write.
     for number, row in enumerate(sheet.iter_rows(max_col=MAX_SHEET_COLUMNS), 1):
         yield number, [cell for cell in row if cell is not EMPTY_CELL]
@@ -106,7 +107,7 @@ def _saved_results(data: bytes, title: str) -> Iterator[tuple[int, list[Any]]]:
     yield from _stored_rows(_open_workbook(data, saved_results=True)[title])
 
 
-def _xlsx_rows(data: bytes, workbook: Workbook, title: str) -> Iterator[Row]:
+def _xlsx_rows(data: bytes, workbook: Any, title: str) -> Iterator[Row]:
     results = _saved_results(data, title)
     with _refusing_damage():
         for number, stored in _stored_rows(workbook[title]):

@@ -13,7 +13,6 @@ from agents_app.definitions.admin.drafts import DraftAdmin
 from agents_app.definitions.admin.forms import RuleForm
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Rule
-from agents_app.runtime.trial import try_rule
 from agents_app.runtime.values import Context
 from agents_app.spec.base import MAX_TEXT
 from support.core.loop import wait_for
@@ -69,6 +68,8 @@ class RuleAdmin(DraftAdmin):
 
 
 def _tried(form: Any, sample: str) -> dict[str, Any]:
+    from agents_app.runtime.trial import try_rule
+
     if not form.is_valid():
         return {"problems": [f"{field.label}: {error}" for field in form for error in field.errors]}
     if len(sample) > MAX_TEXT:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import logging
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.exceptions import PermissionDenied
 from django.template.loader import render_to_string
@@ -18,8 +18,10 @@ from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.sockets import Consumer
 
-from .playground import Playground
 from .playground_page import MAY_PLAY, MAY_POSE, SetupForm
+
+if TYPE_CHECKING:
+    from .playground import Playground
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +44,9 @@ class PlaygroundConsumer(Consumer):
         if self._turn:
             self._turn.cancel()
 
-    def _open(self) -> Playground:
+    def _open(self) -> "Playground":
+        from .playground import Playground
+
         user = self.session_user()
         team = Team.objects.filter(pk=self.scope["url_route"]["kwargs"]["pk"]).first()
         if team is None or not (form := SetupForm(self.query, team=team, user=user)).is_valid():

@@ -6,7 +6,6 @@ from django.views.decorators.http import require_POST
 
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Provider
-from agents_app.runtime.providers.probe import Probe, probe
 from support.core.loop import wait_for
 
 from .pages import require
@@ -17,6 +16,8 @@ MAX_SILENCE_SECONDS = 30
 @require_POST
 def test_connection(request: HttpRequest, pk: int) -> HttpResponse:
     """Only as it is saved, so that its key goes nowhere but to its own address."""
+    from agents_app.runtime.providers.probe import Probe, probe
+
     require(request, ["definitions.view_provider"])
     if endpoint := load_endpoints().get(get_object_or_404(Provider, pk=pk).name):
         result = wait_for(probe(replace(endpoint, timeout=min(endpoint.timeout, MAX_SILENCE_SECONDS))))

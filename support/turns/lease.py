@@ -13,9 +13,7 @@ from django.utils import timezone
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.specs import release_spec
 from agents_app.guardrails.language import Language
-from agents_app.runtime.checks import FLOOD_WINDOW
-from agents_app.runtime.handoffs import FRESH_STARTS
-from agents_app.runtime.history import WINDOW_ENTRIES
+from agents_app.runtime.history import FLOOD_WINDOW, FRESH_STARTS, WINDOW_ENTRIES
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
 from agents_app.spec.team import TeamSpec
 from support.conversations.actions import queue_for_a_person, stop_turn

@@ -38,6 +38,7 @@ VALUES = {
         ("total > 5 and days = 2.0 and eta.days <= 1", True),
         ('shop is "Tom and Co" and new is yes', True),
         ("tier is set and stage is not set", True),
+        ("tier is\u00a0 not ‘gold’", True),
         ("total is 49.9", True),
         ("stage < 3", False),
         ("stage != open", True),

@@ -48,7 +48,7 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
     [
         ("", "Expected keys and values"),
         (SMALL + "name: Again\n", "Line 13: the key “name” appears twice"),
-        (SMALL + "\tfoo: 1", "Line 13"),
+        (SMALL + "\tfoo: 1", "Line 13: indent with spaces"),
         (SMALL + "format: 2", "format: Input should be less than or equal to 1"),
         (SMALL + "    tool: [escalate]", "Line 13: agents > one > tool: This key is not known"),
         (
