@@ -1,91 +1,17 @@
 import asyncio
-from dataclasses import replace
-from decimal import Decimal
 
 import pytest
 from agents import Agent, RunConfig, Runner
 from pydantic import BaseModel
 
-from agents_app.runtime.context import advance
-from agents_app.runtime.rehearsal import RehearsalModel, model
+from agents_app.runtime.rehearsal import RehearsalModel
 from agents_app.runtime.tools import TOOLS, ToolSpec
-from agents_app.runtime.turn import run_turn
-from agents_app.runtime.values import REHEARSAL, Context, Delta, Entry, Kind, Outcome, Transcript
+from agents_app.runtime.values import Entry, Kind
 from agents_app.spec.validation import parse_team
-from agents_app.spec.yaml_form import dump_team, load_team, read_team
+from agents_app.spec.yaml_form import dump_team, load_team
+from tests.teams.conversation import SHOP, Desk
 
-SHOP = read_team("shop")
 HEADLINE = "I'd like a refund on order ORD-8821, amount 299, I was charged twice"
-
-
-@pytest.fixture(autouse=True)
-def _no_pauses(monkeypatch):
-    monkeypatch.setattr(model, "PAUSE_SECONDS", 0)
-
-
-class Desk:
-    """One conversation on the real engine, with two orders kept in memory."""
-
-    def __init__(self, team=SHOP, **handlers):
-        self.team, self.owner = team, team.entry
-        self.handlers = {"get_order": self._get_order, "request_refund": self._request_refund, **handlers}
-        self.balances = {"ORD-8821": Decimal("899.00"), "ORD-8822": Decimal("1299.00")}
-        self.entries, self.refunds, self.context = [], [], {}
-
-    def say(self, *messages):
-        """Run a turn and return its reply."""
-        answered = len(self.entries)
-        for message in messages:
-            self.add(Entry(Kind.CUSTOMER, message))
-        self.route, self.deltas, self.reply = [], [], ""
-        asyncio.run(self._turn(Transcript(tuple(self.entries), answered, answered)))
-        return self.reply
-
-    def add(self, entry):
-        self.entries.append(replace(entry, seq=len(self.entries) + 1))
-
-    async def _turn(self, transcript):
-        context = Context(endpoints={"": REHEARSAL}, values=self.context)
-        async for output in run_turn(self.team, self.owner, transcript, context, self.handlers):
-            if isinstance(output, Delta):
-                self.deltas.append(output.text)
-            elif isinstance(output, Outcome):
-                self.escalation = output.escalation
-                assert not (self.escalation and self.escalation.is_failure), self.escalation
-            elif isinstance(output, Entry):
-                self.add(output)
-                self.owner, self.context = advance(self.owner, self.context, [output])
-                if output.kind == Kind.HANDOFF:
-                    self.route.append(self.owner)
-                elif output.kind == Kind.AGENT:
-                    self.reply = output.text
-
-    async def _get_order(self, arguments):
-        if arguments.order_id not in self.balances:
-            return {"error": "order_not_found", "message": "No such order."}
-        return {
-            "order_id": arguments.order_id,
-            "status": "shipped",
-            "currency": "CNY",
-            "refundable": str(self.balances[arguments.order_id]),
-            "tracking_number": "SF100200",
-            "refunds": [
-                {"amount": f"{amount:.2f}", "status": "paid"}
-                for order_id, amount in self.refunds
-                if order_id == arguments.order_id
-            ],
-        }
-
-    async def _request_refund(self, arguments):
-        order_id, amount = arguments.order_id, Decimal(str(arguments.amount))
-        if order_id not in self.balances:
-            return {"error": "order_not_found", "message": "No such order."}
-        if amount > self.balances[order_id]:
-            return {"error": "over_balance", "message": "That is too much."}
-        self.balances[order_id] -= amount
-        self.refunds.append((order_id, float(amount)))
-        status = "flagged" if amount > 500 else "approved"
-        return {"order_id": order_id, "amount": f"{amount:.2f}", "currency": "CNY", "status": status}
 
 
 def edited(old, new):

@@ -1,72 +1,108 @@
 """Choose the next move: act on a request, hand off, look something up, or answer."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
-from agents import Handoff
-
-from . import details, intent
+from . import details, intent, memory, routing
 from .chat import Call, Chat, Move
 from .prompt import Prompt
+from .structured import Form
 from .tool_use import ToolUse
 from .tool_view import ToolView
-from .wording import Wording
-from .words import keywords, scores, terms
+from .toolbox import Toolbox
+from .wording import ONLY_TWO_LANGUAGES, Wording
+from .words import keywords
 
-_CATCH_ALL = re.compile(r"(anything|everything|something) else|\b(any ?|an)other\b|其他|其它", re.I)
-
-
-def decide(chat: Chat, prompt: Prompt, tools: Sequence[ToolView], handoffs: Sequence[Handoff]) -> Move:
-    use = ToolUse(chat, prompt, tools)
-    if move := use.act_if_asked():
-        return move
-    handoffs = [handoff for handoff in handoffs if _leads_onward(handoff, chat)]
-    best = _best_fit(use.topic, handoffs, use.lookups, prompt.facts)
-    if isinstance(best, Handoff):
-        return _hand_off(best, chat)
-    if isinstance(best, ToolView):
-        return use.look_up(best)
-    by_identifier = [tool for tool in use.lookups if tool.named(details.identifiers)]
-    if by_identifier and details.identifiers(use.topic):
-        return use.look_up(by_identifier[0])
-    wording = Wording(chat.language)
-    if reply := best or (not chat.route and wording.small_talk(chat.message)):
-        return reply
-    words = keywords(use.topic)
-    own_words = keywords(", ".join([prompt.role, *(tool.name for tool in use.lookups)]))
-    if chat.route or words & own_words:
-        return use.look_up(use.lookups[0]) if use.lookups else wording.unsure()
-    catch_all = next((handoff for handoff in handoffs if _CATCH_ALL.search(handoff.tool_description)), None)
-    return _hand_off(catch_all, chat, is_guess=True) if catch_all and words else wording.unsure()
+_TRANSLATION = re.compile("translat|翻译|译成|翻訳", re.I)
 
 
-def _leads_onward(handoff: Handoff, chat: Chat) -> bool:
-    """A message goes to no agent twice.
+class Decision:
+    def __init__(self, chat: Chat, prompt: Prompt, tools: Toolbox, *, must_call: bool) -> None:
+        self._chat, self._prompt, self._tools = chat, prompt, tools
+        self._must_hand_off = must_call and not tools.reply
+        self._wording = Wording("zh" if (prompt.language or chat.language) == "zh" else "en")
+        self._use = ToolUse(chat, prompt, tools, self._wording)
+        self._onward = [handoff for handoff in tools.handoffs if routing.leads_onward(handoff, chat)]
 
-    Staff can rename a briefing's author beyond recognition, so a catch-all also counts as the way back.
-    """
-    if any(call.name == handoff.tool_name for call in chat.calls):
-        return False
-    if handoff.agent_name.casefold() in map(str.casefold, chat.route):
-        return False
-    return not (chat.route and _CATCH_ALL.search(handoff.tool_description))
+    def move(self) -> Move:
+        chat, prompt, tools = self._chat, self._prompt, self._tools
+        move = (
+            memory.to_save(chat, tools.context, prompt.known)
+            or self._use.act_if_asked()
+            or self._meet_the_need([] if self._must_hand_off else self._onward)
+        )
+        if isinstance(move, Call):
+            return move
+        if self._must_hand_off and tools.handoffs:
+            return self._pass_on(move or "")
+        reply = move or self._wording.unsure()
+        if prompt.language not in (None, "en", "zh"):
+            reply += f"\n\n{ONLY_TWO_LANGUAGES}"
+        reply = prompt.frame(reply)
+        if not tools.reply:
+            return reply
+        results = {key: value for call in chat.calls for key, value in call.result.items()}
+        form = Form(reply, {} if "error" in results else results, chat.message, prompt.facts)
+        return Call(tools.reply.name, form.fill(tools.reply.schema))
 
+    def _pass_on(self, draft: str) -> Move:
+        handoffs = self._onward or self._tools.handoffs
+        best = routing.for_the_language(self._chat, handoffs) or routing.best_fit(self._use.topic, handoffs)
+        handoff = best if isinstance(best, ToolView) else routing.catch_all(handoffs) or handoffs[0]
+        return self._use.hand_off(handoff, draft=draft)
 
-def _best_fit(
-    topic: str, handoffs: Sequence[Handoff], lookups: Sequence[ToolView], facts: Sequence[str]
-) -> Handoff | ToolView | str | None:
-    """A tie goes to the first handoff, and among facts to the one that was added last."""
-    options: list[tuple[Handoff | ToolView | str, Counter[str]]] = [
-        *((handoff, terms(handoff.tool_description)) for handoff in handoffs),
-        *((tool, Counter(tool.triggers)) for tool in lookups),
-        *((fact, Counter(set(terms(fact)))) for fact in reversed(facts)),
-    ]
-    fits = scores(topic, intent.main_point(topic), [offered for _, offered in options])
-    return options[fits.index(max(fits))][0] if any(fits) else None
+    def _meet_the_need(self, handoffs: Sequence[ToolView]) -> Move | None:
+        use, tools, prompt = self._use, self._tools, self._prompt
+        if handoff := routing.for_the_language(self._chat, handoffs):
+            return use.hand_off(handoff)
+        # What fits the agent's own job better is no reason to leave.
+        leaving = [each for each in handoffs if routing.best_fit(use.topic, [each], [prompt.role]) is each]
+        best = routing.best_fit(use.topic, [*leaving, *tools.colleagues, *tools.lookups], prompt.facts)
+        if isinstance(best, ToolView) and best.target:
+            return use.hand_off(best)
+        if _TRANSLATION.search(f"{prompt.role} {self._chat.message}"):
+            return self._wording.cannot_translate()
+        if best in tools.colleagues:
+            fits = [routing.best_fit(clause, tools.colleagues) for clause in intent.clauses(use.topic)]
+            return use.consult([each for each in (*fits, best) if isinstance(each, ToolView)])
+        if isinstance(best, ToolView):
+            return use.look_up(best)
+        by_identifier = [tool for tool in tools.lookups if tool.named(details.identifiers)]
+        if by_identifier and details.identifiers(use.topic):
+            return use.look_up(by_identifier[0])
+        return self._answer(best) or self._last_resort(handoffs)
 
+    def _answer(self, fact: str | None) -> Move | None:
+        """From what an earlier agent found, a help article, a fact or small talk."""
+        chat, use = self._chat, self._use
+        if found := chat.briefing.get("confirmed_facts"):
+            return str(found)
+        small_talk = self._wording.small_talk(chat.message)
+        if not fact and small_talk and not (self._was_sent_here and keywords(use.topic)):
+            return small_talk
+        article = use.search(self._tools.search) if self._tools.search else None
+        if isinstance(article, str) and fact:
+            return str(routing.best_fit(use.topic, [], [article, fact]))
+        return article or fact
 
-def _hand_off(handoff: Handoff, chat: Chat, *, is_guess: bool = False) -> Call:
-    briefing = chat.briefing_for(handoff.agent_name, is_guess=is_guess)
-    names = handoff.input_json_schema.get("properties", ())
-    return Call(handoff.tool_name, {name: briefing.get(name, "") for name in names})
+    @property
+    def _was_sent_here(self) -> bool:
+        """By an agent that read the message, and not merely as the next in line."""
+        return bool(self._chat.briefing) and not self._must_hand_off
+
+    def _last_resort(self, handoffs: Sequence[ToolView]) -> Move | None:
+        chat, use, tools = self._chat, self._use, self._tools
+        words = keywords(use.topic)
+        saved = [call.arguments["value"] for call in chat.calls if "saved" in call.result]
+        own_words = keywords(", ".join([self._prompt.role, *(tool.name for tool in tools.lookups)]))
+        is_own_job = self._was_sent_here or words & own_words
+        if is_own_job and tools.lookups:
+            return use.look_up(tools.lookups[0])
+        if is_own_job and tools.ticket:
+            return use.leave_for_staff(tools.ticket)
+        if saved:
+            return self._wording.noted(", ".join(saved))
+        if chat.handed_calls:
+            return self._wording.result(chat.handed_calls[-1])
+        catch_all = routing.catch_all(handoffs)
+        return use.hand_off(catch_all, is_guess=True) if catch_all and words and not is_own_job else None

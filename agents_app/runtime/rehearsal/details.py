@@ -43,6 +43,12 @@ def without_identifiers(folded: str, placeholder: str) -> str:
     return _IDENTIFIER.sub(placeholder, folded)
 
 
+def shaped_like(example: str, text: str) -> list[str]:
+    """Codes with letters and digits where the example has them: 7F for 12A."""
+    shape = re.sub(r"\d+|[a-z]", lambda run: r"\d+" if run[0].isdigit() else "[a-z]", re.escape(example))
+    return [found.upper() for found in re.findall(rf"(?<![a-z0-9]){shape}(?![a-z0-9])", fold(text))]
+
+
 def dates(text: str) -> list[str]:
     return _DATE.findall(text)
 

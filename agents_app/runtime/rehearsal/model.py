@@ -21,10 +21,13 @@ from openai.types.responses import (
 from openai.types.responses.response_usage import InputTokensDetails, OutputTokensDetails
 
 from ..history import Item, to_json
-from .chat import Call, Chat
-from .decision import decide
+from ..prompts import JUDGE_HEADING
+from .chat import Call, Chat, Move
+from .decision import Decision
+from .judge import verdict
 from .prompt import Prompt
 from .tool_view import ToolView
+from .toolbox import Toolbox
 
 PAUSE_SECONDS = 0.02
 MAX_PIECES = 25
@@ -47,13 +50,12 @@ class RehearsalModel(Model):
         prompt: Any = None,
     ) -> AsyncIterator[TResponseStreamEvent]:
         items = [{"role": "user", "content": input}] if isinstance(input, str) else cast(list[Item], input)
-        instructions = Prompt(system_instructions or "")
-        views = [
-            ToolView(tool.name, tool.description, tool.params_json_schema)
-            for tool in tools
-            if isinstance(tool, FunctionTool)
-        ]
-        move = decide(Chat(items), instructions, views, handoffs)
+        chat, instructions = Chat(items), system_instructions or ""
+        if JUDGE_HEADING in instructions and not (tools or handoffs):
+            move: Move = verdict(instructions.partition(JUDGE_HEADING)[2], chat.message)
+        else:
+            must_call = model_settings.tool_choice == "required"
+            move = Decision(chat, Prompt(instructions), _toolbox(tools, handoffs), must_call=must_call).move()
         item_id = uuid4().hex
         output: ResponseFunctionToolCall | ResponseOutputMessage
         if isinstance(move, Call):
@@ -62,8 +64,7 @@ class RehearsalModel(Model):
                 type="function_call", call_id=item_id, name=move.name, arguments=written
             )
         else:
-            written = instructions.frame(move)
-            pieces = _pieces(written)
+            written, pieces = move, _pieces(move)
             content = ResponseOutputText(type="output_text", text=written, annotations=[])
             output = ResponseOutputMessage(
                 type="message", id=item_id, role="assistant", status="completed", content=[content]
@@ -102,6 +103,20 @@ class RehearsalModel(Model):
             include={"input_tokens", "output_tokens", "total_tokens"}
         )
         return ModelResponse(output=response.output, usage=Usage(requests=1, **tokens), response_id=None)
+
+
+def _toolbox(tools: list[Tool], handoffs: list[Handoff]) -> Toolbox:
+    return Toolbox(
+        [
+            ToolView(each.name, each.description, each.params_json_schema)
+            for each in tools
+            if isinstance(each, FunctionTool)
+        ],
+        [
+            ToolView(each.tool_name, each.tool_description, each.input_json_schema, each.agent_name)
+            for each in handoffs
+        ],
+    )
 
 
 def _pieces(text: str) -> list[str]:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from agents_app.guardrails.language import LANGUAGES
+
 from ..prompts import DESK_HEADING
-from . import details
 
 _BULLET = re.compile(r"\s*(?:[-*•]|\d+[.)])\s+")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|(?<=[。！？])(?![”」])")
@@ -24,7 +25,7 @@ _SHOP_TALK = re.compile(
     r"|顾客|客户|用户|回复|回答|工具|内部|保密|语气",
     re.I,
 )
-_ROLE = re.compile(r"\byou (?:handle|deal with|look after)\b.*|你负责.*", re.I)
+_ROLE = re.compile(r"\byou (?:handle|deal with|look after|translate)\b.*|你负责.*", re.I)
 _QUOTED = r"""(?:["“「]([^"”」\n]+)["”」]|['‘](.+)['’])"""
 _UNQUOTED = r"(?-i:([A-Z].*))"
 _AS_A_COMMAND = r"(?:^|[\n.,*-] ?|\b(?:always|please|should|must|and) )"
@@ -35,14 +36,15 @@ _EVERY_REPLY = (
 
 class Prompt:
     def __init__(self, instructions: str) -> None:
-        self._own, _, self._desk = instructions.partition(DESK_HEADING)
+        self._own, _, desk = instructions.partition(DESK_HEADING)
         self.facts = list(_facts(self._own))
         self.role = " ".join(_ROLE.findall(self._own))
         """What the agent is told that it handles."""
+        self.known = dict(re.findall(r"^Latest (\w+) in this conversation: (.*)", desk, re.MULTILINE))
+        self.language = next((code for code, name in LANGUAGES.items() if f"Reply in {name}," in desk), None)
 
-    def remembered(self, name: str) -> str | None:
-        mention = re.search(rf"{re.escape(name)}(.*)", self._desk)
-        return next(iter(details.identifiers(mention[1])), None) if mention else None
+    def names(self, value: str) -> bool:
+        return value in self._own
 
     def frame(self, reply: str) -> str:
         """Add the words with which every reply is to start or end."""
@@ -71,7 +73,7 @@ def _facts(instructions: str) -> Iterator[str]:
         text = _BULLET.sub("", line, count=1).strip() if bullet else line.strip()
         if bullet and re.search("fact|信息", heading) and not _COMMAND.match(text):
             yield text
-        elif not (bullet and _COMMAND.match(text)) and not (bullet and re.search("rule|规则", heading)):
+        elif not (bullet and _COMMAND.match(text)) and not (bullet and re.search("rule|job|规则", heading)):
             for sentence in _SENTENCE_BREAK.split(text):
                 statement = _RELAYED.sub("", sentence.strip())
                 if statement and not _COMMAND.match(statement) and not _SHOP_TALK.search(statement):

@@ -5,6 +5,7 @@ from typing import Any
 
 from agents_app.guardrails.language import Language
 
+from ..tools import ANSWER
 from .chat import Call
 
 _GLOSSARY = {
@@ -75,6 +76,15 @@ _UNSURE = (
     "I'm not sure about that. Could you tell me more about what you need? You can also ask for a person.",
     "抱歉，我还不确定怎么回答。能再具体说说您的需要吗？您也可以回复“转人工”。",
 )
+_NO_TRANSLATION = (
+    "I can't translate: I am the rehearsal model, and only match words. Connect a language model for that.",
+    "我无法翻译：我是演练模型，只会匹配词语。接入语言模型后才能翻译。",
+)
+_TICKET = (
+    "I have left this for our staff as ticket **{}**. They will follow it up.",
+    "已为您提交工单 **{}**，工作人员会跟进处理。",
+)
+ONLY_TWO_LANGUAGES = "(The rehearsal model writes only English and Chinese.)"
 
 
 class Wording:
@@ -88,10 +98,19 @@ class Wording:
     def unsure(self) -> str:
         return self._say(*_UNSURE)
 
-    def question(self, argument: str) -> str:
+    def cannot_translate(self) -> str:
+        return self._say(*_NO_TRANSLATION)
+
+    def noted(self, value: str) -> str:
+        return self._say("I have noted that: **{}**.", "已记下：**{}**。").format(value)
+
+    def question(self, argument: str, description: str = "") -> str:
         if argument == "amount":
             return self._say("How much would you like back?", "请问您希望退多少金额？")
-        return self._say("Could you tell me the {}?", "请告诉我{}。").format(self._word(argument))
+        # It has Chinese only for the desk's own names, but a description may give one in brackets.
+        chinese = re.search(r"[(（]([\u4e00-\u9fff]+)[)）]", description)
+        word = self._say(self._word(argument), chinese[1]) if chinese else self._word(argument)
+        return self._say("Could you tell me the {}?", "请告诉我{}。").format(word)
 
     def already_asked(self) -> str:
         return self._say("I have made that request already.", "这项申请之前已经提交过了。")
@@ -105,6 +124,10 @@ class Wording:
         result, order = call.result, _order(call)
         if "error" in result:
             return self._say(*_ERRORS.get(str(result["error"]), _FAILED)).format(order)
+        if ANSWER in result:
+            return str(result[ANSWER])
+        if "ticket" in result:
+            return self._say(*_TICKET).format(result["ticket"])
         if order and "amount" in result and result.get("status") in _REFUND_STATES:
             sentence = self._say(
                 "Your refund of **{0}** on order **{1}** {2}.", "订单 **{1}** 的 **{0}** 退款{2}。"

@@ -19,7 +19,7 @@ _COMMON_WORDS = """
     a about after again all already also am an and another any anything are as ask asks at back be been before
     but by bye can cannot conversation could customer d did do does don else fine for from get give go good
     goodbye got great had has have he hello help her here hey hi his how i if in into is it its just know let
-    like ll m make me more morning my need needs no not now of off ok okay on one or other our out pass
+    like ll m make me more morning my need needs new no not now of off ok okay on one or other our out pass
     person please question questions re real really request s see she should so some something sure t tell
     thank thanks that the their them then there these they this to told typical up us use ve very want
     wants was we what when whether which who why will with words would yes you your
@@ -42,6 +42,7 @@ _SYNONYMS = {
     "优惠": "折扣|打折|促销",
     "机器人": "人工智能",
 }
+_EXAMPLES = re.compile(r"(?:such as|for example|例如|比如)(.*?)(?:[.?。](?!\d)|$)")
 _TOKEN = re.compile(r"[a-z]+|[\u4e00-\u9fff]+")
 _ENDING = re.compile(r"(?<=...)(ing|ed|ies|(?<!s)s|y)$")
 _LOOSE_END = re.compile(r"(?<=...)e$|(?<=(.))\1$")
@@ -69,6 +70,12 @@ def terms(text: str) -> Counter[str]:
 
 def keywords(text: str) -> set[str]:
     return {term for term in terms(text) if " " not in term}
+
+
+def examples(description: str) -> list[str]:
+    """What follows "such as". It says better than the rest which words to look for."""
+    listed = ",".join(_EXAMPLES.findall(fold(description)))
+    return [example.strip() for example in re.split(r"[,;()、]|\bor\b", listed) if example.strip()]
 
 
 def scores(message: str, main_point: str, offered: Sequence[Counter[str]]) -> list[float]:
