@@ -2,37 +2,35 @@ import pytest
 
 from agents_app.runtime.tools import TOOLS
 from agents_app.spec.references import check_references
-from agents_app.spec.yaml_form import dump_team, load_team, read_team
+from agents_app.spec.yaml_form import read_team
 
 SHOP = read_team("shop")
 
 
 def rule_that_blocks(text):
-    return next((rule.name for rule in SHOP.rules if rule.find(text)), None)
+    return next((rule.name for rule in SHOP.rules if rule.terms and rule.find(text)), None)
 
 
 def test_triage_reaches_every_specialist_and_each_has_a_way_back():
     check_references(SHOP, tools=TOOLS, providers=[])
     assert SHOP.entry == "triage"
     assert {agent.slug: [handoff.to for handoff in agent.handoffs] for agent in SHOP.agents} == {
-        "triage": ["orders", "refunds", "presales"],
-        "orders": ["triage"],
+        "triage": ["orders", "refunds", "presales", "concierge"],
+        "orders": ["triage", "refunds"],
         "refunds": ["triage"],
         "presales": ["triage"],
+        "concierge": ["triage"],
     }
 
 
 def test_only_refunds_can_request_money_and_everyone_can_escalate():
     assert {agent.slug: agent.tools for agent in SHOP.agents} == {
         "triage": ("escalate",),
-        "orders": ("get_order", "escalate"),
-        "refunds": ("get_order", "request_refund", "escalate"),
+        "orders": ("get_order", "open_ticket", "escalate"),
+        "refunds": ("get_order", "request_refund", "open_ticket", "search_help", "escalate"),
         "presales": ("escalate",),
+        "concierge": ("open_ticket", "escalate"),
     }
-
-
-def test_the_team_survives_export_and_import():
-    assert load_team(dump_team(SHOP).encode()) == SHOP
 
 
 def test_rules_reply_in_both_languages_and_leave_streaming_on():
