@@ -43,7 +43,7 @@ def page(request: HttpRequest) -> HttpResponse:
         if settings.DEMO:
             if conversation is None or "pick" in request.GET:
                 return render(request, "chat/picker.html", context | {"customers": demo.customers()})
-            context["demo"] = demo.side_panel(conversation.customer)
+            context["demo"] = demo.side_panel(conversation.customer, team)
         return render(request, "chat/page.html", context)
 
 
@@ -74,7 +74,10 @@ def pick_customer(request: HttpRequest, pk: int) -> HttpResponse:
     ):
         raise Http404
     response = redirect(f"{reverse('chat:page')}?team={team.slug}")
-    remember(request, response, _open(request, customer, team))
+    # Switching teams returns to the chat that this customer has there.
+    current = current_conversation(request, team) if "resume" in request.POST else None
+    if current is None or current.customer != customer:
+        remember(request, response, _open(request, customer, team))
     return response
 
 

@@ -11,15 +11,15 @@ from django.contrib.auth.models import Group, User
 from django.core.management import CommandError
 from django.utils import timezone
 
-from agents_app.definitions.actions import import_team, publish_team
 from agents_app.definitions.models import Team
-from agents_app.spec.yaml_form import read_team
 from support.conversations.actions import open_conversation, post_customer_message
 from support.conversations.models import Customer
 from support.core.background import wait_until_idle
 from support.environment import DATABASE_FILE, DEMO_MARKER, write_private
 from support.orders.models import Order
 from support.refunds.models import RefundPolicy
+
+from . import demo_teams
 
 AUTOMATIC_LIMIT = 500_00
 CUSTOMERS = [
@@ -87,10 +87,9 @@ def load() -> dict[str, str]:
     operator.groups.set(Group.objects.filter(name__in=["operator", "approver"]))
     for currency in GOODS:
         RefundPolicy.objects.create(currency=currency, automatic_limit=AUTOMATIC_LIMIT)
-    team = import_team(read_team("shop"))
-    publish_team(team, by=None)
     customers = [_add_customer(index, name, currency) for index, (name, currency) in enumerate(CUSTOMERS)]
-    _hold_past_conversations(customers, team)
+    demo_teams.add_missing()
+    _hold_past_conversations(customers, Team.objects.get(slug=demo_teams.SHOP))
     write_private(settings.HOME / DEMO_MARKER, json.dumps(logins))
     return logins
 

@@ -6,7 +6,7 @@ from django.core.management import CommandParser
 from agents_app.definitions.actions import add_environment_provider
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.runtime.values import REHEARSAL
-from support.ops import demo_shop, server
+from support.ops import demo_shop, demo_teams, server
 from support.ops.command import DeskCommand
 
 
@@ -25,6 +25,7 @@ class Command(DeskCommand):
 
     def handle(self, **options: Any) -> None:
         logins = demo_shop.read_logins() or demo_shop.load()
+        demo_teams.add_missing()  # An earlier version may have made this home.
         add_environment_provider()  # Only now, so that the past conversations cost nothing.
         endpoint, url = load_endpoints()[""], server.address_of(self.listener)
         if endpoint is REHEARSAL:
