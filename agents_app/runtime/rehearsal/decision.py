@@ -70,9 +70,12 @@ class Decision:
         by_identifier = [tool for tool in tools.lookups if tool.named(details.identifiers)]
         if by_identifier and details.identifiers(use.topic):
             return use.look_up(by_identifier[0])
-        return self._answer(best) or self._last_resort(handoffs)
+        is_for_another = not (best or self._is_own_job) and keywords(use.topic)
+        elsewhere = routing.catch_all(handoffs) if is_for_another else None
+        move = self._answer(best, None if elsewhere else tools.search) or self._last_resort()
+        return use.hand_off(elsewhere, is_guess=True) if elsewhere and not move else move
 
-    def _answer(self, fact: str | None) -> Move | None:
+    def _answer(self, fact: str | None, search: ToolView | None) -> Move | None:
         """From what an earlier agent found, a help article, a fact or small talk."""
         chat, use = self._chat, self._use
         if found := chat.briefing.get("confirmed_facts"):
@@ -80,7 +83,7 @@ class Decision:
         small_talk = self._wording.small_talk(chat.message)
         if not fact and small_talk and not (self._was_sent_here and keywords(use.topic)):
             return small_talk
-        article = use.search(self._tools.search) if self._tools.search else None
+        article = use.search(search) if search else None
         if isinstance(article, str) and fact:
             return str(routing.best_fit(use.topic, [], [article, fact]))
         return article or fact
@@ -90,19 +93,18 @@ class Decision:
         """By an agent that read the message, and not merely as the next in line."""
         return bool(self._chat.briefing) and not self._must_hand_off
 
-    def _last_resort(self, handoffs: Sequence[ToolView]) -> Move | None:
+    @property
+    def _is_own_job(self) -> bool:
+        job = ", ".join([self._prompt.role, *(tool.name for tool in self._tools.lookups)])
+        return self._was_sent_here or bool(keywords(self._use.topic) & keywords(job))
+
+    def _last_resort(self) -> Move | None:
         chat, use, tools = self._chat, self._use, self._tools
-        words = keywords(use.topic)
         saved = [call.arguments["value"] for call in chat.calls if "saved" in call.result]
-        own_words = keywords(", ".join([self._prompt.role, *(tool.name for tool in tools.lookups)]))
-        is_own_job = self._was_sent_here or words & own_words
-        if is_own_job and tools.lookups:
+        if tools.lookups and self._is_own_job:
             return use.look_up(tools.lookups[0])
-        if is_own_job and tools.ticket:
+        if tools.ticket and self._is_own_job:
             return use.leave_for_staff(tools.ticket)
         if saved:
             return self._wording.noted(", ".join(saved))
-        if chat.handed_calls:
-            return self._wording.result(chat.handed_calls[-1])
-        catch_all = routing.catch_all(handoffs)
-        return use.hand_off(catch_all, is_guess=True) if catch_all and words and not is_own_job else None
+        return self._wording.result(chat.handed_calls[-1]) if chat.handed_calls else None
