@@ -99,6 +99,13 @@ def live_spec(team: Team) -> TeamSpec | None:
     return release_spec(team.live_release.digest) if team.live_release else None
 
 
+def published_name(team: Team) -> str:
+    """What customers read. The row's own name is the draft's."""
+    return release_spec(
+        Release.objects.values_list("digest", flat=True).get(pk=team.live_release_id or 0)
+    ).name
+
+
 def has_unpublished_changes(team: Team) -> bool:
     try:
         return team.live_release is None or draft_spec(team).digest != team.live_release.digest

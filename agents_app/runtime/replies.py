@@ -79,7 +79,9 @@ def _source_line(turn: TurnState, text: str) -> str:
     share, _, best = max(
         (shared_wording(text, article["text"]), -rank, article) for rank, article in enumerate(turn.articles)
     )
-    if share < DRAWN_FROM_ARTICLE:
+    # An agent may search, and then answer from a fact in its instructions.
+    facts = f"{turn.spec.instructions}\n{turn.agent.instructions}".splitlines()
+    if share < DRAWN_FROM_ARTICLE or any(shared_wording(text, fact) > share for fact in facts):
         return ""
     title = re.sub(r"[\\\[\]*_`<]", r"\\\g<0>", best["title"])
     link = f"[{title}](<{best['url']}>)" if best.get("url") else title

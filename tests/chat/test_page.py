@@ -5,6 +5,7 @@ from babel.messages.mofile import read_mo
 from babel.messages.pofile import read_po
 from django.test import Client
 
+from agents_app.definitions.models import Team
 from support.conversations.models import Conversation, Customer
 from support.core import limits
 from tests.helpers.provider import call
@@ -59,3 +60,8 @@ def test_the_compiled_translations_match_their_source(settings):
         for read, name in ((read_po, "django.po"), (read_mo, "django.mo"))
     )
     assert source == compiled
+
+
+def test_a_teams_new_name_reaches_customers_only_once_it_is_published(desk, client):
+    Team.objects.update(name="Work in progress")
+    assert "<h1>Customer support</h1>" in client.get("/chat/").text

@@ -166,12 +166,13 @@ ARTICLES = [
         ("Can I?", "Unused goods can be returned.", "\n\nSource: [Returns \\[EU\\]](<https://a.test/r>)"),
         ("能退吗", "未使用的商品可以退货。", "\n\n来源：退货政策"),
         ("Can I?", "Our Shipping article says two days.", ""),
+        ("Can I?", "Gifts can be returned within 60 days.", ""),
         ("Can I?", "Sorry, nothing covers that question.", ""),
     ],
 )
 def test_a_reply_drawn_from_an_article_names_it(model, message, reply, added):
     model.will(call("search_help", query="returns"), reply)
-    spec = team(triage={"tools": ["search_help"]})
+    spec = team(triage={"tools": ["search_help"], "instructions": "Gifts can be returned within 60 days."})
     result = run(endpoint(model), message, spec=spec, tool_result={"articles": ARTICLES})
     assert (result.replies, result.on_screen) == ([reply + added], reply + added)
 
