@@ -94,7 +94,7 @@ def _text(value: Any) -> str:
         return "\n".join(f"{key}: {text}" for key, text in lines if text)
     if isinstance(value, list):
         return "\n".join(map(_text, value))
-    return "" if value is False else as_text(value)
+    return "" if value is False else as_text(value).replace("\r\n", "\n")  # As browsers send it.
 
 
 def with_parts(base: TeamSpec, source: TeamSpec, parts: Collection[str]) -> TeamSpec:

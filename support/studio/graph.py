@@ -1,8 +1,8 @@
 """Lay a team out from left to right, by how many steps each agent is from the customer."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
 from django.db.models import Model
@@ -13,6 +13,7 @@ from agents_app.definitions.models import Agent, Consultation, Handoff, Team
 WIDTH, HEIGHT = 176, 56
 COLUMN, ROW, MARGIN = 256, 84, 12
 LANE = 7  # Keeps apart the two arrows of agents that hand to each other.
+SHIFTS = (0, -14, 20)
 START, PERSON = 0, -1
 
 
@@ -75,9 +76,13 @@ def team_graph(team: Team) -> Graph:
             node.column, node.y = index, MARGIN + (tallest - len(column) + 2 * row) * ROW // 2
     floor = MARGIN + (tallest - 1) * ROW + HEIGHT
     dips = False
+    drawn: Counter[tuple[int, int]] = Counter()
     for arrow in arrows:
         source, target = nodes[arrow.source], nodes[arrow.target]
-        arrow.path = _path(source, target, floor)
+        # Arrows between the same two boxes lie side by side, so that each can be clicked.
+        shift = SHIFTS[drawn[arrow.source, arrow.target] % len(SHIFTS)]
+        drawn[arrow.source, arrow.target] += 1
+        arrow.path = _path(source, replace(target, y=target.y + shift), floor)
         dips |= abs(source.column - target.column) > 1
     return Graph(
         list(nodes.values()), arrows, MARGIN + len(columns) * COLUMN - 20, floor + MARGIN + 40 * dips
@@ -124,7 +129,7 @@ def _path(source: Node, target: Node, floor: int) -> str:
     if steps == 0:
         x, lane = source.x + WIDTH, 2 * LANE if y2 > y1 else LANE
         inward = lane if y2 > y1 else -lane
-        bulge = x + 70 - 3 * lane
+        bulge = x + min(96, 40 + abs(y2 - y1) // 3) - 3 * lane
         return f"M{x},{y1 + inward} C{bulge},{y1 + inward} {bulge},{y2 - inward} {x},{y2 - inward}"
     x1, x2 = (source.x + WIDTH, target.x) if steps > 0 else (source.x, target.x + WIDTH)
     y1, y2, middle = y1 - steps * LANE, y2 - steps * LANE, (x1 + x2) // 2

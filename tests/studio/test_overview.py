@@ -24,6 +24,8 @@ def test_the_graph_links_each_agent_and_arrow_to_its_form_and_keeps_boxes_apart(
     kinds = sorted(arrow.kind for arrow in graph.arrows)
     assert kinds == ["conditional", "consult", "entry", "handoff", "route", "route"]
     assert [node.label for node in graph.nodes if "unreachable" in node.kind] == ["<script>失落的代理…"]
+    studio.team.routes.create(name="Again", target=studio.team.entry_agent)
+    assert len({arrow.path for arrow in team_graph(studio.team).arrows}) == 7
     for one, other in combinations(graph.nodes, 2):
         assert abs(one.x - other.x) > WIDTH or abs(one.y - other.y) > HEIGHT
     page = studio.get().text

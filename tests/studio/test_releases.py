@@ -164,3 +164,10 @@ def test_the_draft_follows_a_rollback_even_while_another_part_is_broken(studio):
     studio.team.agents.filter(slug="triage").update(must_hand_off=True, instructions="{{ context.gone }}")
     assert "may still hold what you rolled back" in studio.post("releases/1/").text
     assert versions(studio)[1].agent("refunds") == team().agent("refunds")
+
+
+def test_a_browsers_line_ends_are_no_change(studio):
+    import_team(team(triage={"instructions": "One.\nTwo."}))
+    before = studio.team.edits.count()
+    submit(studio.browser, studio.team.agents.first(), instructions="One.\r\nTwo.")
+    assert studio.team.edits.count() == before

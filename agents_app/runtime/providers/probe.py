@@ -35,7 +35,8 @@ async def probe(endpoint: Endpoint) -> Probe:
         answer = await ask(endpoint, model, request, lambda _text: None)
     except Exception as error:
         failure = as_provider_error(error)
-        cause = ": ".join(filter(None, (str(failure), safe_details(failure, endpoint).rstrip("."))))
+        details = "a web page" if failure.details.startswith("<") else safe_details(failure, endpoint)
+        cause = ": ".join(filter(None, (str(failure), details.rstrip("."))))
         advice = _ADVICE.get(failure.status, "Check the base URL, and that the server is running.")
         return Probe(False, f"{model} did not answer: {cause}. {advice}")
     answered = f"{model} answered in {time.monotonic() - start:.1f} s"
