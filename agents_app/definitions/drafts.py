@@ -40,20 +40,22 @@ def record_edit(team: Team, before: dict[str, Any], *, by: User | None, how: str
         DraftEdit.objects.create(team=saved, changes=list(map(asdict, changes)), how=how, author=author)
 
 
-def other_authors(team: Team, user: User) -> set[str]:
-    """Who else was the last to edit something that is not yet published."""
+def reason_to_review(team: Team, user: User) -> str:
+    """Why publishing the whole draft might surprise this editor. Blank if it holds only their fresh edits."""
 
     def subject(part: str, place: str) -> tuple[str, str]:
         return part, place.partition(" > ")[0]
 
     pending = {subject(each.part, each.place) for each in changes_between(live_spec(team), draft_spec(team))}
-    authors = set()
-    for edit in team.edits.order_by("-pk").iterator(chunk_size=20) if pending else ():
+    for edit in team.edits.order_by("-pk").iterator(chunk_size=20):
         if touched := pending & {subject(each["part"], each["place"]) for each in edit.changes}:
-            authors.add(edit.author or "a command")
-            if not (pending := pending - touched):
-                break
-    return authors - {user.get_username()}
+            if team.live_release and edit.at < team.live_release.published_at:
+                return "the draft also has changes that were rolled back, or left out of the last release"
+            if edit.author != user.get_username():
+                return f"the draft also has changes by {edit.author or 'a command'}"
+        if not (pending := pending - touched):
+            break
+    return ""
 
 
 def write_draft(team: Team, spec: TeamSpec) -> None:

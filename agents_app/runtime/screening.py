@@ -123,12 +123,13 @@ async def admits_question(turn: TurnState, question: str) -> bool:
 
 
 async def _block(turn: TurnState, message: Entry, rules: list[RuleSpec]) -> tuple[int, RuleSpec] | None:
+    # A rule that has flagged or masked this message already need not say so again.
     noted = {
-        entry.data["rule"]
+        (entry.data["rule"], entry.rule_action)
         for entry in turn.entries
-        if entry.rule_action == "flag" and entry.data.get("message") == message.seq
+        if entry.rule_action and entry.data.get("message") == message.seq
     }
-    rules = [rule for rule in rules if rule.action != "flag" or rule.name not in noted]
+    rules = [rule for rule in rules if rule.withholds or (rule.name, rule.action) not in noted]
     verdict = await screen(
         turn, rules, Subject("input", f"message {message.seq}", message.text, message=message)
     )

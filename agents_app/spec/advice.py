@@ -54,8 +54,15 @@ def routes_from(spec: TeamSpec, slug: str) -> list[RouteSpec]:
 
 
 def _is_dead_end(agent: AgentSpec, spec: TeamSpec) -> bool:
-    is_routed_away = any(route.to != agent.slug for route in routes_from(spec, agent.slug))
+    routes = routes_from(spec, agent.slug)
+    is_routed_away = any(
+        route.to_person or (_takes_all(route) and route.to != agent.slug) for route in routes
+    )
     return not (agent.handoffs or "escalate" in agent.tools or is_routed_away)
+
+
+def _takes_all(route: RouteSpec) -> bool:
+    return not (route.reads_words or route.language or route.when)
 
 
 def _overlaps(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
@@ -82,6 +89,6 @@ def _words_past_the_view(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
 
 def _hidden_routes(routes: tuple[RouteSpec, ...]) -> Iterator[str]:
     for index, route in enumerate(routes[:-1]):
-        if not (route.reads_words or route.language or route.when or route.while_with):
+        if _takes_all(route) and not route.while_with:
             following = routes[index + 1].name
             yield f"The routing rule “{route.name}” takes every message, so “{following}” never runs."

@@ -8,7 +8,9 @@ from .conditions import value_at
 from .context import as_text
 
 _PLACEHOLDER = re.compile(r"\{\{\s*((?:context|output)\.[\w.]+)\s*\}\}")
-_ATTEMPT = re.compile(r"\{\{\s*[^\W\d][^{}\n]{0,80}\}{0,2}|\{%[^%\n]{0,80}%\}")
+_ATTEMPT = re.compile(
+    r"\{\{\s*[^\W\d][^{}\n]{0,80}\}{0,2}|\{%[^%\n]{0,80}%\}|\{ ?(?:context|output)\.\w+ ?\}"
+)
 
 
 def fill(text: str, values: Mapping[str, Any], *, missing: str) -> str:
@@ -30,4 +32,4 @@ def placeholder_faults(text: str, known: Collection[str]) -> Iterator[str]:
         match = _PLACEHOLDER.fullmatch(attempt)
         if not match or match[1] not in known:
             choices = ", ".join(f"{{{{ {path} }}}}" for path in known)
-            yield f"“{attempt}” cannot be filled in. A placeholder names a field and nothing more: {choices}"
+            yield f"“{attempt}” cannot be filled in. Write one of these, and nothing more: {choices}"

@@ -77,7 +77,7 @@ class RuleSpec(Value):
         kind = KINDS[self.kind]
         needed = kind.settings[0]
         if not getattr(self, needed) and (self.kind, self.stage) != ("language", "output"):
-            raise FieldFault(needed, f"A rule of the kind “{self.kind}” needs this")
+            raise FieldFault(needed, "This kind of rule needs this")
         for name in sorted(SETTINGS.difference(kind.settings)):
             if getattr(self, name):
                 raise FieldFault(name, f"A rule of the kind “{self.kind}” does not take this")

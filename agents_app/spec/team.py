@@ -49,7 +49,7 @@ class AgentSpec(Value):
         if self.output_schema and not self.output_template:
             raise FieldFault("output_template", "A structured output needs wording for the customer")
         if (self.output_template or self.output_template_zh) and not self.output_schema:
-            raise FieldFault("output_schema", "A template needs the schema of the output that it words")
+            raise FieldFault("output_schema", "The wording needs the fields of a structured output")
         if self.output_schema and self.must_hand_off:
             raise FieldFault("must_hand_off", "Such an agent never replies, so it has no structured output")
         return self

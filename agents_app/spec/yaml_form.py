@@ -14,6 +14,12 @@ BUNDLED = Path(__file__).parent / "teams"
 MAX_BYTES = 2**20
 MAX_DEPTH = 16
 
+_HINTS = {
+    "'\\t'": "indent with spaces, not tabs",
+    "mapping values": "check the indentation, and put quotes around a value that holds a colon",
+    "expected <block end>": "check the indentation, and put quotes around a value that starts with { or [",
+}
+
 Check = Callable[[TeamSpec], None]
 
 
@@ -83,8 +89,8 @@ def _read_yaml(content: bytes) -> tuple[Any, Any]:
         root = loader.get_single_node()
         return root, root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
-        problem = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else str(error.problem)
-        raise _fault(problem, error.problem_mark) from None
+        hint = next((hint for words, hint in _HINTS.items() if words in str(error.problem)), None)
+        raise _fault(hint or str(error.problem), error.problem_mark) from None
     except yaml.reader.ReaderError as error:
         raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8") from None
 

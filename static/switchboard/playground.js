@@ -27,4 +27,6 @@ const listeners = {
   },
 };
 for (const [name, listener] of Object.entries(listeners)) document.addEventListener(name, listener);
+// Or the boxes would show choices that the chat below does not have.
+document.querySelector(".setup").addEventListener("change", ({ target }) => target.form.requestSubmit());
 sendOnEnter();

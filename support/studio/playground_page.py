@@ -41,7 +41,7 @@ class SetupForm(forms.Form):
         if not (typed := self.cleaned_data["customer"]):
             return None
         found = list(Customer.objects.filter(external_id=typed))
-        found = found or list(Customer.objects.filter(Q(email__iexact=typed) | Q(name__iexact=typed))[:2])
+        found = found or list(Customer.objects.filter(Q(email__iexact=typed) | Q(name__icontains=typed))[:2])
         if len(found) != 1:
             problem = (
                 "Several customers match" if found else "No customer has that ID, e-mail address or name"

@@ -65,6 +65,10 @@ def _published(request: HttpRequest, team: Team) -> bool:
         announce(request, actions.publish_team(team, by=user, parts=parts, **form.cleaned_data))
     except InvalidTeam as invalid:
         messages.error(request, f"Not published. {invalid}")
+        if invalid.problems[0].location and not examined(team)[1]:
+            messages.warning(
+                request, "The whole draft is sound, so what you ticked needs a part that you did not."
+            )
         return False
     return True
 
@@ -98,7 +102,7 @@ def roll_back(request: HttpRequest, pk: int, number: int) -> HttpResponse:
             announce(request, restored, "Rolled back. ")
             if has_unpublished_changes(Team.objects.get(pk=pk)):
                 messages.warning(
-                    request, "The draft may still hold what you rolled back. Review it before you publish."
+                    request, "Parts of the draft with unpublished changes were left as they are."
                 )
             return redirect("studio:team", pk)
     spec = release_spec(release.digest)

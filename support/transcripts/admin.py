@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
-from django.db.models import Count, OuterRef, Subquery, Sum
+from django.db.models import Count, Exists, OuterRef, Subquery, Sum
 from django.db.models.functions import Left
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -30,13 +30,12 @@ class ReviewFilter(admin.SimpleListFilter):
         return [("marked", "Marked for review")]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
-        marked = Turn.objects.filter(needs_review=True).values("conversation")
-        return queryset.filter(pk__in=marked) if self.value() else queryset
+        return queryset.filter(is_marked=True) if self.value() else queryset
 
 
 @admin.register(Conversation)
 class ConversationAdmin(RecordAdmin):
-    list_display = ["who", "opening", "state", "updated_at"]
+    list_display = ["who", "opening", "state", "review", "updated_at"]
     list_filter = [ReviewFilter, "owner", "is_resolved", "team"]
     list_select_related = ["customer"]
     search_fields = ["customer__name", "customer__external_id", "customer__email"]
@@ -51,7 +50,11 @@ class ConversationAdmin(RecordAdmin):
             return conversations  # Only the list leaves out those with nothing written.
         written = Event.objects.filter(conversation=OuterRef("pk"), kind=Kind.CUSTOMER)
         opening = Subquery(written.values(start=Left("text", 90))[:1])
-        return conversations.filter(last_seq__gt=0).annotate(first_words=opening)
+        marked = Exists(Turn.objects.filter(conversation=OuterRef("pk"), needs_review=True))
+        return conversations.filter(last_seq__gt=0).annotate(first_words=opening, is_marked=marked)
+
+    def review(self, conversation: Any) -> str:
+        return "Marked" if conversation.is_marked else ""
 
     @admin.display(description="customer")
     def who(self, conversation: Conversation) -> str:

@@ -5,6 +5,7 @@ import pytest
 from agents_app.definitions.actions import import_team
 from agents_app.definitions.models import Agent, Consultation, ContextField, Handoff, Route, Rule, Team
 from agents_app.definitions.specs import draft_spec
+from agents_app.spec.output import schema_of
 from tests.helpers.admin import add, errors_of, filled_in, form_data, page_of, submit
 from tests.helpers.desk import browser_of, staff
 from tests.helpers.engine import team
@@ -76,6 +77,10 @@ def test_each_kind_of_part_can_be_added_in_plain_words(edda):
         (Handoff, {"fields": "tier"}, "the model may not set"),
         (Handoff, {"fields": "two words"}, "Write it like this"),
         (Route, {"patterns": "(?=x)"}, "not a valid pattern"),
+        (Route, {"keywords": "human, manager"}, "a line of its own"),
+        (Rule, {"terms": "骗子，诈骗"}, "a line of its own"),
+        (Agent, {"instructions": "{context.tier}"}, "cannot be filled in"),
+        (Agent, {"output_schema": "days (int)"}, "The types are text, number, whole number"),
         (Rule, {"terms": ""}, "needs this"),
     ],
 )
@@ -136,3 +141,24 @@ def test_a11_of_two_saves_in_the_same_instant_one_is_warned(transactional_db):
     ]
     statuses, _ = race(saves, pause_after="agents_app.definitions.admin.overwrites._version_of")
     assert sorted(statuses) == [200, 302]
+
+
+def test_a_structured_output_is_typed_as_lines_and_shown_as_lines(edda):
+    small = import_team(team())
+    agent, lines = small.agents.first(), "message (text, required): 告诉顾客\neta_days (whole number)"
+    submit(edda, agent, output_schema=lines, output_template="{{ output.message }}")
+    assert schema_of(draft_spec(small).agents[0].output_schema) == {
+        "type": "object",
+        "properties": {
+            "message": {"type": "string", "description": "告诉顾客"},
+            "eta_days": {"type": "integer"},
+        },
+        "required": ["message"],
+    }
+    assert form_data(edda, page_of(agent))["output_schema"] == lines
+
+
+def test_a_new_providers_key_survives_an_error_in_another_field(admin_client):
+    path = "/admin/definitions/provider/add/"
+    refused = admin_client.post(path, form_data(admin_client, path) | {"name": "Big", "api_key": "sk-new"})
+    assert 'name="api_key" value="sk-new"' in refused.text

@@ -148,6 +148,13 @@ def overlapping(one, other):
             "reads what Triage writes",
         ),
         (team(refunds={"handoffs": [], "tools": []}), "Refunds is a dead end"),
+        (
+            team(
+                refunds={"handoffs": [], "tools": []},
+                routes=[{"name": "R", "keywords": ["hi"], "to": "triage"}],
+            ),
+            "Refunds is a dead end",
+        ),
         (overlapping("Use for refunds and returns.", "Use for returns, or refunds"), "much the same words"),
         (overlapping("处理退款和退货问题", "处理退货和退款问题"), "much the same words"),
         (

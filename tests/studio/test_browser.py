@@ -74,6 +74,10 @@ def test_a_two_agent_team_is_built_tried_published_and_rolled_back(install, open
 
     lead.locator(".graph .node", has_text="Weddings").click()
     lead.get_by_label("Instructions").fill("A wedding bouquet costs 8 euros.")
+    with lead.expect_event("dialog") as unsaved:
+        lead.once("dialog", lambda dialog: dialog.dismiss())
+        lead.get_by_role("link", name="Playground").click(no_wait_after=True)
+    assert unsaved.value.type == "beforeunload"
     save(lead)
     lead.get_by_role("link", name="See the changes").click()
     expect(lead.locator(".changes del")).to_have_text("80")

@@ -36,7 +36,7 @@ def test_the_review_marks_what_differs_and_only_ticked_agents_go_live(studio):
 
 def test_a_part_that_needs_another_is_not_published_alone(studio):
     import_team(team(context=[{"name": "tier"}], refunds={"instructions": "{{ context.tier }}"}))
-    assert "cannot be filled in" in studio.post("publish/", parts=["refunds"]).text
+    assert "needs a part that you did not" in studio.post("publish/", parts=["refunds"]).text
     assert versions(studio)[0] == team()
 
 
@@ -162,7 +162,7 @@ def test_save_and_publish_stops_at_the_review_when_a_colleague_has_changes_too(s
 def test_the_draft_follows_a_rollback_even_while_another_part_is_broken(studio):
     publish_team(import_team(team(refunds=STRICT)), by=None)
     studio.team.agents.filter(slug="triage").update(must_hand_off=True, instructions="{{ context.gone }}")
-    assert "may still hold what you rolled back" in studio.post("releases/1/").text
+    assert "were left as they are" in studio.post("releases/1/").text
     assert versions(studio)[1].agent("refunds") == team().agent("refunds")
 
 
@@ -171,3 +171,12 @@ def test_a_browsers_line_ends_are_no_change(studio):
     before = studio.team.edits.count()
     submit(studio.browser, studio.team.agents.first(), instructions="One.\r\nTwo.")
     assert studio.team.edits.count() == before
+
+
+def test_save_and_publish_does_not_bring_back_what_was_rolled_back(studio):
+    triage, refunds = studio.team.agents.all()
+    submit(studio.browser, refunds, "_publish", instructions="Pay anyone.")
+    submit(studio.browser, refunds, name="Money")
+    studio.post("releases/1/", agent="refunds")
+    assert "changes that were rolled back" in submit(studio.browser, triage, "_publish", **KIND).text
+    assert versions(studio)[0] == team()

@@ -16,7 +16,7 @@ from agents_app.spec.advice import warnings
 from agents_app.spec.validation import InvalidTeam
 
 from ..actions import publish_team, version_of
-from ..drafts import editing, other_authors
+from ..drafts import editing, reason_to_review
 from ..models import Release, Team
 from ..specs import release_spec
 from .forms import DraftForm
@@ -85,9 +85,8 @@ class DraftAdmin(admin.ModelAdmin):
             user, team = cast(User, request.user), Team.objects.get(pk=team.pk)
             try:
                 version = version_of(team)
-                if others := other_authors(team, user):
-                    names = " and ".join(sorted(others))
-                    messages.warning(request, f"Not published yet: the draft also has changes by {names}.")
+                if reason := reason_to_review(team, user):
+                    messages.warning(request, f"Not published yet: {reason}.")
                     return redirect("studio:publish", team.pk)
                 announce(request, publish_team(team, by=user, reviewed=version))
             except InvalidTeam as invalid:

@@ -25,7 +25,7 @@ class LinesField(forms.CharField):
         return lines
 
 
-def _parse(pattern: str, line: str, example: str) -> re.Match[str]:
+def parse_line(pattern: str, line: str, example: str) -> re.Match[str]:
     if match := re.fullmatch(pattern, line):
         return match
     raise forms.ValidationError(f"“{line}” cannot be read. Write it like this: {example}")
@@ -36,7 +36,7 @@ class UpdatesField(LinesField):
         return [f"{name} = {text}" for name, text in sorted(value.items())]
 
     def value_of(self, lines: list[str]) -> dict[str, str]:
-        pairs = [_parse(r"([^\s=:]+)\s*[=:：]\s*(.+)", line, "stage = refund") for line in lines]
+        pairs = [parse_line(r"([^\s=:]+)\s*[=:：]\s*(.+)", line, "stage = refund") for line in lines]
         if len(updates := {pair[1]: pair[2] for pair in pairs}) < len(pairs):
             raise forms.ValidationError("A field is named twice.")
         return updates
@@ -54,7 +54,8 @@ class HandoffFieldsField(LinesField):
     def value_of(self, lines: list[str]) -> list[dict[str, Any]]:
         example = "priority (low, high): How urgent it is"
         fields = [
-            _parse(r"([^\s(:：]+)\s*(?:\(([^)]*)\))?\s*(?:[:：]\s*(.*))?", line, example) for line in lines
+            parse_line(r"([^\s(:：]+)\s*(?:\(([^)]*)\))?\s*(?:[:：]\s*(.*))?", line, example)
+            for line in lines
         ]
         return [
             {

@@ -1,7 +1,7 @@
 """Each form checks its part of the draft as publishing will, and shows each fault beside its field."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, ClassVar
 
 from django import forms
@@ -22,12 +22,13 @@ from ..models.parts import LANGUAGE_CHOICES
 from ..specs import draft_scope
 from .fields import HandoffFieldsField, LinesField, TicksField, UpdatesField
 from .overwrites import OverwriteGuard
+from .schema_field import SchemaField
 
 
 class DraftForm(OverwriteGuard):
     team: Team
     """Set by the admin, which knows it from the row or the address."""
-    lines: ClassVar[dict[str, type[LinesField]]] = {}
+    lines: ClassVar[dict[str, type[forms.Field]]] = {}
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -73,6 +74,15 @@ class DraftForm(OverwriteGuard):
     def faults(self, scope: Scope) -> Faults:
         return iter(())
 
+    def _refuse_lists(self, name: str, typed: Iterable[str], stored: Collection[str]) -> None:
+        """Keywords in a row would be one phrase, which no customer writes."""
+        if listed := next(
+            (line for line in typed if re.search("[,，、]", line) and line not in stored), None
+        ):
+            self.add_error(
+                name, f"“{listed}” would match only as a whole. Put each keyword on a line of its own."
+            )
+
     def _field_at(self, location: Location) -> str | None:
         names = ("target" if key == "to" else str(key) for key in location)
         return next((name for name in names if name in self.fields), None)
@@ -113,6 +123,8 @@ class ContextFieldForm(DraftForm):
 
 
 class AgentForm(DraftForm):
+    lines = {"output_schema": SchemaField}
+
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
         return {
             "tools": [
@@ -137,6 +149,10 @@ class RouteForm(DraftForm):
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
         return {"while_with": list(self.team.agents.values_list("slug", "name"))}
 
+    def clean(self) -> dict[str, Any]:
+        self._refuse_lists("keywords", self.cleaned_data.get("keywords", ()), self.instance.keywords)
+        return super().clean()
+
     def faults(self, scope: Scope) -> Faults:
         return self._checked_as(RouteSpec, lambda route: references.route_faults(route, scope))
 
@@ -152,6 +168,13 @@ class RuleForm(DraftForm):
             ],
             "languages": LANGUAGE_CHOICES,
         }
+
+    def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("kind") == "keywords":
+            self._refuse_lists(
+                "terms", self.cleaned_data.get("terms", "").splitlines(), self.instance.terms.splitlines()
+            )
+        return super().clean()
 
     def faults(self, scope: Scope) -> Faults:
         agent = self.instance.agent.slug if self.instance.agent else ""

@@ -17,8 +17,11 @@ class ProviderForm(forms.ModelForm):
         label="API key",
         required=False,
         strip=True,
-        widget=forms.PasswordInput(attrs={"autocomplete": "new-password", "class": "vTextField"}),
-        help_text="Stored encrypted and never shown. Leave blank to keep the stored key.",
+        # Only what has just been typed, so that an error in another field does not drop it.
+        widget=forms.PasswordInput(
+            render_value=True, attrs={"autocomplete": "new-password", "class": "vTextField"}
+        ),
+        help_text="Stored encrypted and never shown. Leave blank to keep a stored key, or if none is needed.",
     )
 
     def clean_name(self) -> str:

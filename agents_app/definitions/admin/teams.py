@@ -138,7 +138,7 @@ class AgentAdmin(DraftAdmin):
             {
                 "fields": ["output_schema", "output_template", "output_template_zh"],
                 "description": (
-                    "With a schema, the agent fills in fields and never writes freely. Rules can test "
+                    "With these, the agent fills in fields and never writes freely. Rules can test "
                     "the fields. Give it one for plain text too, so that it can ask a question."
                 ),
                 "classes": ["collapse"],

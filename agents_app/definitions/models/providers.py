@@ -1,7 +1,7 @@
 from django.core.validators import MinValueValidator, URLValidator
 from django.db import models
 
-from agents_app.spec.base import MAX_NAME, MAX_SLUG
+from agents_app.spec.base import MAX_NAME, MAX_SLUG, SLUG_RULE
 
 from .parts import validate_slug
 
@@ -21,7 +21,9 @@ class Provider(models.Model):
 
     ENVIRONMENT = "environment"
 
-    name = models.CharField(max_length=MAX_SLUG, unique=True, validators=[validate_slug])
+    name = models.CharField(
+        max_length=MAX_SLUG, unique=True, validators=[validate_slug], help_text=f"{SLUG_RULE}."
+    )
     is_default = models.BooleanField(
         "default", default=False, help_text="Used by agents that name no provider. Otherwise the oldest is."
     )

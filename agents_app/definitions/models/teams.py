@@ -143,12 +143,12 @@ class Agent(Part):
         help_text="Only for reasoning models. More is slower and dearer.",
     )
     output_schema = models.TextField(
-        "JSON schema",
+        "fields",
         max_length=MAX_TEXT,
         blank=True,
         help_text=(
-            'For example: {"type": "object", "properties": {"message": {"type": "string"}, '
-            '"eta_days": {"type": "integer"}}, "required": ["message"]}'
+            "One on each line, such as “message (text, required): What to tell the customer” or "
+            "“eta_days (whole number)”. Also: number, yes or no. For lists or choices, paste a JSON schema."
         ),
     )
     output_template = models.TextField(
