@@ -1,12 +1,13 @@
 """The one place where a conversation changes and its events are numbered, stored and published."""
 
 from collections.abc import Iterable
-from functools import partial
-from typing import Any
+from functools import cache, partial
+from typing import Any, cast
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
+from django.db.transaction import TransactionManagementError
 from django.utils import timezone
 
 from agents_app.runtime.values import Entry, Kind
@@ -23,16 +24,30 @@ _STATE = (
 
 def lock_conversation(pk: UUID | str) -> Conversation:
     """The first lock that any transaction takes."""
-    return Conversation.objects.select_for_update(no_key=True).get(pk=pk)
+    return cast(Conversation, _locked(pk, with_release=False))
 
 
 def lock_with_release(pk: UUID | str) -> Any:
     """The same, with the `release_id` and `digest` of its team's live release, in one query."""
-    return (
-        Conversation.objects.select_for_update(of=["self"], no_key=True)
-        .annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
-        .get(pk=pk)
-    )
+    return _locked(pk, with_release=True)
+
+
+def _locked(pk: UUID | str, *, with_release: bool) -> Any:
+    if not connection.in_atomic_block:
+        raise TransactionManagementError("A conversation is locked only inside a transaction.")
+    key = Conversation._meta.pk.get_db_prep_value(pk, connection)
+    for conversation in Conversation.objects.raw(_locking_sql(with_release), [key]):
+        return conversation
+    raise Conversation.DoesNotExist
+
+
+@cache
+def _locking_sql(with_release: bool) -> str:
+    """Built once: each turn locks three times, and the ORM takes longer over it than the database."""
+    rows = Conversation.objects.select_for_update(of=["self"], no_key=True).filter(pk=UUID(int=0))
+    if with_release:
+        rows = rows.annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
+    return rows.query.sql_with_params()[0]
 
 
 def append_events(
