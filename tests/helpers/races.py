@@ -1,12 +1,24 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pkgutil import resolve_name
 from unittest.mock import patch
 
 from django.db import connection
 
+from support.conversations import log
 from support.core.errors import Refused
+
+
+@contextmanager
+def without_row_locks():
+    """For a race's control."""
+    with (
+        patch("django.db.models.QuerySet.select_for_update", lambda rows, **_: rows),
+        patch.object(log, "_locking_sql", log._locking_sql.__wrapped__),
+    ):
+        yield
 
 
 def race(calls, *, pause_after):

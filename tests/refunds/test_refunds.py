@@ -24,7 +24,7 @@ from support.refunds.gateways.sandbox import SandboxGateway
 from support.refunds.models import Refund, RefundPolicy, SandboxPayout
 from tests.helpers.desk import add_order, settle
 from tests.helpers.provider import Call, answer
-from tests.helpers.races import race
+from tests.helpers.races import race, without_row_locks
 
 APPROVE, REJECT = Decision(approve=True), Decision(approve=False)
 
@@ -198,7 +198,7 @@ def test_two_requests_at_once_cannot_both_fit_under_the_limit(desk):
 
 
 def test_control_without_row_locks_only_sqlite_still_keeps_the_limit(desk):
-    with patch("django.db.models.QuerySet.select_for_update", lambda rows, **_: rows):
+    with without_row_locks():
         second = "flagged" if connection.vendor == "sqlite" else "approved"
         assert race_for_the_limit(desk) == ["approved", second]
 

@@ -1,5 +1,4 @@
 from functools import partial
-from unittest.mock import patch
 
 import pytest
 from django.db import connection
@@ -11,7 +10,7 @@ from support.core.errors import Refused
 from support.tickets.actions import MAX_OPEN_TICKETS, close_ticket, reopen_ticket
 from support.tickets.models import Ticket
 from tests.helpers.desk import everything_stored
-from tests.helpers.races import race
+from tests.helpers.races import race, without_row_locks
 
 from .opening import add_ticket, leave_task, new_chat, write
 
@@ -107,7 +106,7 @@ def test_of_two_people_at_once_one_wins_and_the_other_is_told_who(desk):
 
 
 def test_control_without_row_locks_only_sqlite_still_has_one_winner(desk):
-    with patch("django.db.models.QuerySet.select_for_update", lambda rows, **_: rows):
+    with without_row_locks():
         winners, _ = race_to_finish(desk)
     assert len(winners) == (1 if connection.vendor == "sqlite" else 2)
 
