@@ -29,11 +29,14 @@ def publish_team(
         team = lock_team(team.pk)
         spec, live = draft_spec(team), live_spec(team)
         _check_unchanged(reviewed, version_of(team))
-    changed = {change.part for change in changes_between(live, spec)}
-    if live and parts is not None and not changed.issubset(parts):
+    if live and parts is not None and _changed_parts(live, spec).difference(parts):
         spec = with_parts(live, spec, parts)
     check_team(spec)
     return _go_live(team, spec, by, note)
+
+
+def _changed_parts(live: TeamSpec, draft: TeamSpec) -> set[str]:
+    return {change.part for change in changes_between(live, draft)}
 
 
 def version_of(team: Team) -> str:
@@ -78,8 +81,7 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
 
 def _follow_in_draft(team: Team, was_live: TeamSpec, restored: TeamSpec, by: User | None) -> None:
     draft = draft_spec(team)
-    edited = {change.part for change in changes_between(was_live, draft)}
-    untouched = {TEAM_PART, *was_live.by_slug, *restored.by_slug} - edited
+    untouched = {TEAM_PART, *was_live.by_slug, *restored.by_slug} - _changed_parts(was_live, draft)
     _replace_draft(team, with_parts(draft, restored, untouched), by=by, how="Followed a rollback")
 
 

@@ -99,11 +99,9 @@ def live_spec(team: Team) -> TeamSpec | None:
     return release_spec(team.live_release.digest) if team.live_release else None
 
 
-def published_name(team: Team) -> str:
-    """What customers read. The row's own name is the draft's."""
-    return release_spec(
-        Release.objects.values_list("digest", flat=True).get(pk=team.live_release_id or 0)
-    ).name
+def published_spec(team_id: int) -> TeamSpec:
+    """For a team that customers can reach. Unlike `live_spec`, it needs no row and loads no snapshot."""
+    return release_spec(Team.objects.values_list("live_release__digest", flat=True).get(pk=team_id))
 
 
 def has_unpublished_changes(team: Team) -> bool:

@@ -28,9 +28,9 @@ def model_input(
     entries: Sequence[Entry], *, agent: str, answered_through: int, hide: Hide = str
 ) -> list[Item]:
     """The agent's view of the past, then the messages that await its answer."""
-    past = [entry for entry in _admissible(entries) if not _awaits_answer(entry, answered_through)]
+    past, waiting = _past_and_waiting(entries, answered_through)
     past = _newest(_passed_along(past, agent)[-WINDOW_ENTRIES:], WINDOW_CHARACTERS)
-    waiting = _newest(unanswered(entries, answered_through), UNANSWERED_CHARACTERS)
+    waiting = _newest(waiting, UNANSWERED_CHARACTERS)
     shown = [_hidden(entry, hide) for entry in past + waiting]
     latest = max((index for index, entry in enumerate(shown) if entry.kind == Kind.HANDOFF), default=-1)
     items: list[Item] = []
@@ -43,15 +43,20 @@ def model_input(
 
 
 def unanswered(entries: Sequence[Entry], answered_through: int) -> list[Entry]:
-    return [entry for entry in _admissible(entries) if _awaits_answer(entry, answered_through)]
+    return _past_and_waiting(entries, answered_through)[1]
+
+
+def _past_and_waiting(entries: Sequence[Entry], answered_through: int) -> tuple[list[Entry], list[Entry]]:
+    admitted = _admissible(entries)
+    waiting = [entry for entry in admitted if _awaits_answer(entry, answered_through)]
+    return [entry for entry in admitted if not _awaits_answer(entry, answered_through)], waiting
 
 
 def messages_handed_over(entries: Sequence[Entry], handoff: Entry) -> list[Entry]:
     """The customer's messages that the next agent may see after this handoff."""
-    answered_through = handoff.data["answered_through"]
-    past = [entry for entry in _admissible(entries) if not _awaits_answer(entry, answered_through)]
+    past, waiting = _past_and_waiting(entries, handoff.data["answered_through"])
     seen = _passed_along([*past, handoff], handoff.data["to"])[-WINDOW_ENTRIES:]
-    return [entry for entry in seen if entry.kind == Kind.CUSTOMER] + unanswered(entries, answered_through)
+    return [entry for entry in seen if entry.kind == Kind.CUSTOMER] + waiting
 
 
 def map_strings(data: Any, change: Hide) -> Any:

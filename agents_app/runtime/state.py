@@ -83,6 +83,8 @@ class TurnState:
         self.emit(entry)
 
     def update_context(self, updates: Values, by: Setter) -> None:
+        if not updates:
+            return
         after = current_values(self.spec, {**self.values, **updates})
         if changed := {name: updates[name] for name in updates if after.get(name) != self.values.get(name)}:
             self.add(context_entry(changed, by, self.agent.name))

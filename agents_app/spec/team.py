@@ -90,8 +90,9 @@ class TeamSpec(Value):
     def providers(self) -> set[str]:
         return ({agent.provider for agent in self.agents} | {rule.provider for rule in self.all_rules}) - {""}
 
-    def has_rule(self, kind: str) -> bool:
-        return any(rule.kind == kind for rule in self.all_rules)
+    @cached_property
+    def rule_kinds(self) -> set[str]:
+        return {rule.kind for rule in self.all_rules}
 
     def agent(self, slug: str) -> AgentSpec:
         """The agent with this slug, or the entry agent if the team has none such any more."""

@@ -6,7 +6,7 @@ from django.db.models import Max, Min, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
-from agents_app.definitions.specs import live_spec
+from agents_app.definitions.specs import published_spec
 from support.conversations.models import Customer
 from support.turns.catalogue import GET_ORDER
 
@@ -79,8 +79,7 @@ def customers() -> QuerySet[Customer]:
 
 
 def side_panel(customer: Customer, team: Team) -> dict[str, Any]:
-    spec = live_spec(team)
-    reads_orders = spec and any(GET_ORDER.name in agent.tools for agent in spec.agents)
+    reads_orders = any(GET_ORDER.name in agent.tools for agent in published_spec(team.pk).agents)
     orders = list(customer.orders.order_by("number")[:12]) if reads_orders else []
     shows, *texts = TOURS.get(team.slug, ("",))
     suggestions = [str(text).format(*orders) for text in texts if len(orders) > 3 or "{" not in str(text)]

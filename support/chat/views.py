@@ -10,7 +10,7 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions.models import Team
-from agents_app.definitions.specs import live_team, published_name
+from agents_app.definitions.specs import live_team, published_spec
 from support.conversations.actions import open_conversation
 from support.conversations.models import Conversation, Customer
 from support.conversations.text import MAX_MESSAGE_CHARACTERS, speaking
@@ -40,7 +40,7 @@ def page(request: HttpRequest) -> HttpResponse:
     with speaking(_language(request)):
         if team is None:
             return render(request, "chat/closed.html", status=503)
-        context["title"] = published_name(team)
+        context["title"] = published_spec(team.pk).name  # The row has the draft's.
         if settings.DEMO:
             if conversation is None or "pick" in request.GET:
                 return render(request, "chat/picker.html", context | {"customers": demo.customers()})

@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from agents_app.definitions.models import Team
-from agents_app.definitions.specs import release_spec
+from agents_app.definitions.specs import published_spec
 from agents_app.runtime.context import current_values
 from agents_app.runtime.values import Entry, Kind
 
@@ -104,8 +104,7 @@ class Conversation(models.Model):
         return "Resolved" if self.is_resolved else self.get_owner_display()
 
     def current_context(self) -> dict[str, Any]:
-        digest = Team.objects.values_list("live_release__digest", flat=True).get(pk=self.team_id)
-        return current_values(release_spec(str(digest)), self.context)
+        return current_values(published_spec(self.team_id), self.context)
 
 
 class Event(models.Model):

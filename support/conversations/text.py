@@ -37,7 +37,7 @@ def incoming(conversation: Conversation, spec: TeamSpec, text: str) -> list[Entr
 
 
 def spared_by_rules(conversation: Conversation, spec: TeamSpec) -> set[str]:
-    return _own_numbers(conversation) if spec.has_rule("personal_data") else set()
+    return _own_numbers(conversation) if "personal_data" in spec.rule_kinds else set()
 
 
 def _own_numbers(conversation: Conversation) -> set[str]:

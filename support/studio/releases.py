@@ -36,9 +36,8 @@ def publish(request: HttpRequest, pk: int) -> HttpResponse:
     team = viewed_team(request, pk)
     if request.method == "POST" and _published(request, team):
         return redirect("studio:team", pk)
-    reviewed = actions.version_of(
-        team
-    )  # First, so that an edit made while the page is drawn counts as unseen.
+    # First, so that an edit made while the page is drawn counts as unseen.
+    reviewed = actions.version_of(team)
     spec, problems, warnings = examined(team)
     return page(
         request,

@@ -103,7 +103,7 @@ def _read_transcript(conversation: Conversation, spec: TeamSpec) -> Transcript:
     start = min(conversation.answered_through, conversation.last_seq - WINDOW_ENTRIES * 3 // 2)
     oldest = conversation.last_seq - MAX_EVENTS_READ
     is_wanted = Q(seq__gt=max(start, oldest))
-    if spec.has_rule("flood"):  # It counts the last minute's messages, however many lines they took.
+    if "flood" in spec.rule_kinds:  # It counts the last minute's messages, however many lines they took.
         is_wanted |= Q(seq__gt=oldest, at__gte=timezone.now() - FLOOD_WINDOW * 2)
     if any(route.to_person and not route.reads_words for route in spec.routes):  # A hand-back pauses it.
         is_wanted |= Q(kind__in=FRESH_STARTS)
