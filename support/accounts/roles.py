@@ -38,7 +38,7 @@ ROLES = {
         "refunds.view_refund",
         "definitions.view_release",
     ],
-    "shop": ["conversations.open_conversation"],
+    "shop": ["conversations.open_conversation", "orders.add_order", "orders.change_order"],
 }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from support.core.database import release_connection
-from support.refunds.actions import wake_due_payouts
+from support.refunds.sweeping import wake_due_refund_work
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
 
@@ -17,7 +17,7 @@ INTERVAL_SECONDS = 2
 
 def sweep() -> None:
     wake_due_turns()
-    wake_due_payouts()
+    wake_due_refund_work()
 
 
 @contextmanager

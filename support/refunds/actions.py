@@ -100,12 +100,6 @@ def release_payouts(refund_ids: Collection[UUID]) -> None:
         wake(PAY_TASK, refund_id)
 
 
-def wake_due_payouts() -> None:
-    due = Refund.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
-    for refund_id in due.values_list("pk", flat=True)[:100]:
-        wake(PAY_TASK, refund_id)
-
-
 def erase_reasons(event: Event, **_: Any) -> None:
     """A reason is a model's words, and may repeat a message that has been redacted."""
     lines = event.conversation.events.filter(kind=Kind.REFUND, seq__lt=event.seq)

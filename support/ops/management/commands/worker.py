@@ -1,9 +1,9 @@
-from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
+from django.utils.module_loading import autodiscover_modules
 
 from support.celery import app
 from support.ops.command import ServiceCommand
@@ -23,8 +23,7 @@ class Command(ServiceCommand):
 
     def handle(self, **options: Any) -> None:
         connection.close()
-        import_module("support.turns.tasks")
-        import_module("support.refunds.tasks")
+        autodiscover_modules("tasks")
         worker = app.Worker(
             pool="threads",
             concurrency=settings.CONCURRENT_TASKS,
