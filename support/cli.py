@@ -21,6 +21,7 @@ Usage: switchboard COMMAND
   articles import PATH             load help articles from a folder of Markdown, or from CSV or xlsx
   orders import FILE               load orders from CSV or xlsx
   orders export                    print the orders as CSV
+  refunds export [--output FILE]   print the refund ledger as CSV, or write it as CSV or xlsx
   apikey create NAME --role ROLE   make a service account and print its key
 
 `switchboard COMMAND --help` explains one; `switchboard help --commands` also lists Django's own."""

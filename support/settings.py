@@ -2,9 +2,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from support.environment import read_environment
+from support.environment.install import read_environment
+from support.environment.services import read_services
 
 _environment = read_environment()
+_outside = read_services(demo=_environment.demo)
 _package = Path(__file__).parent
 # The wheel carries these folders inside the package; a checkout has them beside it.
 _assets = _package if (_package / "templates").is_dir() else _package.parent
@@ -16,7 +18,10 @@ EMBEDDED = not REDIS_URL
 PUBLIC_URL = _environment.public_url
 RATE_LIMIT_FACTOR = _environment.rate_limit_factor
 ENVIRONMENT_PROVIDER = _environment.provider
-REFUND_GATEWAY = "sandbox" if DEMO else "manual"
+REFUND_GATEWAY = _outside.gateway
+GATEWAY_OPTIONS = _outside.gateway_options
+GATEWAY_TIMEOUT = _outside.gateway_timeout
+IDENTITY_SECRET = _outside.identity_secret
 CONCURRENT_TASKS = 200
 
 SECRET_KEY = _environment.secret_key
@@ -40,6 +45,7 @@ INSTALLED_APPS = [
     "support.orders",
     "support.knowledge",
     "support.tickets",
+    "support.identity",
     "support.approvals",
     "support.refunds",
     "support.turns",
@@ -75,6 +81,10 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 SERVESTATIC_USE_FINDERS = True  # Served from where they are installed, so nothing is collected.
+
+DEFAULT_FROM_EMAIL = _outside.mail_from  # Blank when no mail is set up.
+EMAIL_TIMEOUT = 20
+vars().update(_outside.mail_server)
 
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"

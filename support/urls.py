@@ -3,9 +3,11 @@ from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 
+from support.api.webhooks import gateway_webhook
 from support.ops.health import healthz
 
 urlpatterns = [
+    path("api/v1/webhooks/<slug:name>", gateway_webhook),
     path("api/v1/", include("support.api.urls")),
     path("healthz", healthz),
     path("", RedirectView.as_view(pattern_name="chat:page")),

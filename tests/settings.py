@@ -6,14 +6,15 @@ import shutil
 import tempfile
 
 for _name in list(os.environ):
-    if _name.startswith(("OPENAI_", "SWITCHBOARD_")) or _name in (
+    if _name.startswith(("OPENAI_", "SWITCHBOARD_", "STRIPE_", "SHOP_REFUND_", "EMAIL_")) or _name in (
         *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL", "RATE_LIMIT_FACTOR"),
+        *("REFUND_GATEWAY", "GATEWAY_TIMEOUT", "IDENTITY_SECRET"),
     ):
         del os.environ[_name]
 os.environ["SWITCHBOARD_HOME"] = tempfile.mkdtemp(prefix="switchboard-tests-")
 atexit.register(shutil.rmtree, os.environ["SWITCHBOARD_HOME"], ignore_errors=True)
 
-from support.environment import postgresql  # noqa: E402
+from support.environment.install import postgresql  # noqa: E402
 from support.settings import *  # noqa: E402, F403
 from support.settings import DATABASES, HOME  # noqa: E402
 

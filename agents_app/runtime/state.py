@@ -65,7 +65,10 @@ class TurnState:
         self.outputs.put_nowait(output)
 
     def spare_identifiers(self, tool: ToolSpec, result: dict[str, Any]) -> None:
-        self.spared |= {digits_of(result[key]) for key in result.keys() & tool.identifiers}
+        listed = [row for value in result.values() if isinstance(value, list) for row in value]
+        for row in (result, *listed):
+            if isinstance(row, dict):
+                self.spared |= {digits_of(row[key]) for key in row.keys() & tool.identifiers}
 
     def entry(self, kind: Kind, text: str = "", **data: Any) -> Entry:
         # What a consulted agent does is on record, but in no agent's history.

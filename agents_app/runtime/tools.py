@@ -32,7 +32,7 @@ class ToolSpec:
     results: tuple[str, ...] = ()
     """Keys that the result may have. Rules can test them, and context fields take their values."""
     identifiers: tuple[str, ...] = ()
-    """Keys of the result that hold order or tracking numbers, which masking spares."""
+    """Keys of the result, or of its rows, that hold order or tracking numbers, which masking spares."""
     facts: tuple[str, ...] = ()
     """Keys of the result that are remembered even by a team that has no such context field."""
     checked_at: tuple[Stage, ...] = TOOL_STAGES

@@ -46,6 +46,28 @@ function handoffLine({ from, to }) {
   return element("p", "line", words.handoff.replace(/{(from|to)}/g, (_, key) => (key === "to" ? to : from)));
 }
 
+function refundLine({ refund, refund_status: state, text }) {
+  log.querySelector(`[data-refund="${refund}"]`)?.remove();
+  const line = element("p", `line refund ${state}`, text);
+  if (state === "flagged") {
+    const button = element("button", "withdraw", words.withdraw);
+    button.dataset.refund = refund;
+    button.onclick = () => confirm(words.confirmWithdraw) && showProblem(connection.withdraw(refund) ? "" : words.notSent);
+    line.append(" ", button);
+  }
+  return line;
+}
+
+// The shop's link carries it after a #, which reaches no server's log. It is kept for this tab only.
+function identityToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("identity");
+  if (given !== null) {
+    sessionStorage.setItem("identity", given);
+    history.replaceState(null, "", location.pathname + location.search);
+  }
+  return sessionStorage.getItem("identity") ?? "";
+}
+
 function showStatus(state) {
   Object.assign(status, { className: state, textContent: words[state] });
 }
@@ -57,7 +79,7 @@ function showProblem(text) {
 const handlers = {
   message(frame) {
     if (frame.role === "system") {
-      log.append(element("p", frame.refund_status ? `line refund ${frame.refund_status}` : "line", frame.text));
+      log.append(frame.refund ? refundLine(frame) : element("p", "line", frame.text));
       return;
     }
     const line = message(frame.role, frame.author);
@@ -112,13 +134,15 @@ const handlers = {
 const connection = new Connection({
   endpoint: words.socket,
   conversation: words.conversation,
+  identity: identityToken(),
   onFrame: (frame) => handlers[frame.type]?.(frame),
   onState(state) {
-    showStatus("offline");
+    showStatus(state === "offline" ? state : "closed");
     isAnswering = false;
     clearDraft();
     clearLiveHandoff();
-    if (state === "gone") showProblem(words.gone);
+    if (state === "signedOut") sessionStorage.removeItem("identity");
+    if (state !== "offline") showProblem(words[state]);
   },
 });
 
@@ -141,4 +165,5 @@ composer.addEventListener("submit", (event) => {
   input.focus();
 });
 for (const button of document.querySelectorAll("[data-say]")) button.onclick = () => say(button.textContent);
+addEventListener("hashchange", () => location.reload()); // A link with another customer's token.
 sendOnEnter();

@@ -8,9 +8,9 @@ export class Connection {
   #seq = 0;
   #unacknowledged = new Map();
 
-  constructor({ endpoint, conversation, onFrame, onState }) {
-    Object.assign(this, { endpoint, conversation, onFrame, onState });
-    if (conversation) this.#open();
+  constructor({ endpoint, conversation, identity, onFrame, onState }) {
+    Object.assign(this, { endpoint, conversation, identity, onFrame, onState });
+    if (conversation || identity) this.#open();
   }
 
   send(id, text) {
@@ -20,17 +20,25 @@ export class Connection {
     else if (!this.#isOpening) this.#open();
   }
 
+  withdraw(refund) {
+    const isOpen = this.#socket?.readyState === WebSocket.OPEN;
+    if (isOpen) this.#socket.send(JSON.stringify({ type: "withdraw", refund }));
+    return isOpen;
+  }
+
   async #open() {
     this.#isOpening = true;
     try {
       const response = await fetch(this.endpoint, {
         method: "POST",
         headers: { "X-CSRFToken": csrfToken() },
-        body: new URLSearchParams({ conversation: this.conversation }),
+        body: new URLSearchParams({ conversation: this.conversation, identity: this.identity }),
       });
+      if (response.status === 401) return this.onState("signedOut");
       if ([403, 404].includes(response.status)) return this.onState("gone");
       if (!response.ok) return this.#retry();
       const { id, socket_url: path } = await response.json();
+      if (this.#seq && id !== this.conversation) return location.reload(); // The shop has opened a newer one.
       this.conversation = id;
       this.#listen(new WebSocket(`${location.origin.replace("http", "ws")}${path}&after=${this.#seq}`));
     } catch {

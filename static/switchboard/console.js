@@ -1,4 +1,5 @@
 import { csrfToken, sendOnEnter } from "./shared.js";
+import "./keys.js";
 
 const byId = (id) => document.getElementById(id);
 
@@ -32,6 +33,7 @@ const listeners = {
   "htmx:responseError": () => showProblem("That did not work. Reload the page, then try again."),
   // Only the text that was sent is cleared: the operator may have typed on since.
   "htmx:beforeRequest": ({ target }) => (target.sentText = target.elements?.text?.value),
+  decided: ({ target }) => target.closest("form").querySelectorAll("[name=note], [name=message]").forEach((field) => (field.value = "")),
   done: ({ target }) => {
     if (target.sentText) target.elements.text.value = target.elements.text.value.replace(target.sentText, "");
   },
@@ -39,7 +41,7 @@ const listeners = {
 for (const [name, listener] of Object.entries(listeners)) document.addEventListener(name, listener);
 
 // These panes are redrawn between the clicks of a double click, so the second would press another button.
-const ignoreSecondClick = (event) => event.detail > 1 && event.target.closest("#header, #ticket") && event.stopPropagation();
+const ignoreSecondClick = (event) => event.detail > 1 && event.target.closest("#header, #ticket, #request, .pause") && event.stopPropagation();
 document.addEventListener("click", ignoreSecondClick, { capture: true });
 
 htmx.config.wsReconnectDelay = (retries) => Math.min(5000, 250 * 2 ** retries);

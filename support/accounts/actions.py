@@ -24,6 +24,10 @@ def display_name(user: User) -> str:
     return user.first_name or user.username
 
 
+def is_service_account(user: User) -> bool:
+    return user.api_keys.exists()
+
+
 @transaction.atomic
 def create_api_key(name: str, roles: Collection[str]) -> str:
     """Make a service account with these roles, and return its key, which is not stored."""

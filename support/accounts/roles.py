@@ -30,8 +30,16 @@ ROLES = {
         "conversations.operate_conversation",
         "tickets.close_ticket",
         "refunds.view_refund",
+        "refunds.raise_refund",
     ],
-    "approver": [*_READING, "approvals.decide_approval", "refunds.view_refund", "refunds.record_payout"],
+    "approver": [
+        *_READING,
+        "approvals.decide_approval",
+        "refunds.view_refund",
+        "refunds.raise_refund",
+        "refunds.record_payout",
+        "refunds.pause_refunds",
+    ],
     "reviewer": [
         *_READING,
         "conversations.revise_message",

@@ -9,6 +9,7 @@ from ninja import Router
 from pydantic import BaseModel, Field
 
 from support.approvals.actions import Decision, decide
+from support.approvals.authority import DECIDE
 from support.core.errors import Conflict
 from support.core.money import plain_amount
 from support.refunds.models import Refund, Status
@@ -29,17 +30,25 @@ class RefundOut(BaseModel):
     reason: str
     reference: str
     created_at: datetime
+    flags: list[str] = Field(description="Why it needed a person.")
+    approvers: list[str] = Field(
+        description="Whose approval stands. One of two may already, while it is flagged."
+    )
+    gateway: str
+    problem: str = Field(description="Why its payout failed, or has had no clear answer.")
 
 
 class DecisionIn(Input):
-    amount: Decimal | None = Field(default=None, description="Approve only this much.")
+    amount: Decimal | None = Field(default=None, description="Approve this much, up to what was asked for.")
     expected_amount: Decimal | None = Field(
         default=None, description="Refuse with 409 unless the refund is for this."
     )
     note: str = Field(default="", description="For staff only.")
+    message: str = Field(default="", description="For the customer.")
 
 
 _NO_BODY = DecisionIn()
+_LEDGER = Refund.objects.select_related("order", "approval__first_approver", "approval__decided_by")
 
 
 @router.get("", response=Page[RefundOut])
@@ -48,7 +57,7 @@ def list_refunds(
 ) -> Any:
     """The ledger, oldest first."""
     require(request, "refunds.view_refund")
-    refunds = Refund.objects.select_related("order").order_by("created_at", "pk")
+    refunds = _LEDGER.order_by("created_at", "pk")
     if order:
         refunds = refunds.filter(order__number=order)
     if status:
@@ -59,9 +68,18 @@ def list_refunds(
     return page_of(request, refunds, cursor="pk", present=_present)
 
 
+@router.get("/{uuid:id}", response=RefundOut)
+def read_refund(request: ApiRequest, id: UUID) -> Any:
+    require(request, "refunds.view_refund")
+    return _present(get_object_or_404(_LEDGER, pk=id))
+
+
 @router.post("/{uuid:id}/approve", response=RefundOut)
 def approve(request: ApiRequest, id: UUID, body: DecisionIn = _NO_BODY) -> Any:
-    """Approve a flagged refund. 409 if it is already decided, or not for `expected_amount`."""
+    """Approve a flagged refund. 409 if it is already decided, or not for `expected_amount`.
+
+    422 if the account may not: a key cannot approve what needs two people, nor past its limit.
+    """
     return _decide(request, id, Decision(True, **dict(body)))
 
 
@@ -72,18 +90,19 @@ def reject(request: ApiRequest, id: UUID, body: DecisionIn = _NO_BODY) -> Any:
 
 
 def _decide(request: ApiRequest, pk: UUID, decision: Decision) -> dict[str, Any]:
-    require(request, "approvals.decide_approval")
+    require(request, DECIDE)
     refund = get_object_or_404(Refund, pk=pk)
     if refund.approval is None:
         raise Conflict("The policy has already approved this refund.")
     decide(refund.approval, decision, by=request.auth.account)
-    refund.refresh_from_db()
-    return _present(refund)
+    return _present(_LEDGER.get(pk=pk))
 
 
 def _present(refund: Refund) -> dict[str, Any]:
     return vars(refund) | {
         "order": refund.order.number,
-        "amount": plain_amount(refund.amount, refund.currency),
+        "amount": plain_amount(refund.amount_on_the_table, refund.currency),
+        "flags": refund.approval.reasons if refund.approval else [],
+        "approvers": [user.username for user in refund.approval.approvers] if refund.approval else [],
         "conversation": refund.conversation_id,
     }

@@ -1,4 +1,5 @@
-from collections.abc import Callable
+"""An approval changes only under its conversation's lock."""
+
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -6,61 +7,118 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from support.accounts.actions import display_name
-from support.conversations.log import lock_conversation
+from support.accounts.actions import audit, display_name
+from support.conversations.actions import operator_message
+from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
+from support.conversations.notices import notify_staff
 from support.conversations.text import masked
 from support.core.errors import Conflict, Refused
 from support.core.money import to_minor
 
+from .authority import objection, standing_first_approver
+from .handlers import HANDLERS
 from .models import Approval
 
 MAX_NOTE_CHARACTERS = 1000
-
-HANDLERS: dict[str, Callable[[Conversation, Approval], None]] = {}
-"""By kind. Each carries out a decision inside the deciding transaction, and undoes it by raising Refused."""
 
 
 @dataclass(frozen=True)
 class Decision:
     approve: bool
     amount: Decimal | str | None = None
-    """Less than was asked for, if not all of it is approved."""
+    """Another amount than the one on the table, up to what was asked for."""
     expected_amount: Decimal | str | None = None
     """What the approver was shown."""
     note: str = ""
     """For staff only."""
+    message: str = ""
+    """For the customer, in the approver's name."""
 
 
 @transaction.atomic
 def decide(approval: Approval, decision: Decision, *, by: User) -> Approval:
+    """The approval comes back still waiting if this is the first of two approvers."""
     conversation = lock_conversation(approval.conversation_id)
     approval = _read(approval.pk)
-    _check_still_open(approval, decision)
-    if len(decision.note) > MAX_NOTE_CHARACTERS:
-        raise Refused(f"A note may have at most {MAX_NOTE_CHARACTERS} characters.")
-    if decision.approve and decision.amount is not None:
-        amount = to_minor(decision.amount, approval.currency)
-        if not 0 < amount <= approval.amount:
-            message = f"Approve more than zero, and at most the {approval.amount_text} that was asked for."
-            raise Refused(message, code="invalid_amount")
-        approval.amount = amount
-    approval.status = Approval.Status.APPROVED if decision.approve else Approval.Status.REJECTED
-    approval.decided_by, approval.decided_at = by, timezone.now()
-    approval.note = masked(conversation, decision.note)
-    approval.save()
-    HANDLERS[approval.kind](conversation, approval)
+    _check_still_waiting(approval)
+    _check_amount_shown(approval, decision.expected_amount)
+    if max(len(decision.note), len(decision.message)) > MAX_NOTE_CHARACTERS:
+        raise Refused(f"A note or a message may have at most {MAX_NOTE_CHARACTERS} characters.")
+    if note := masked(conversation, decision.note):
+        approval.note = f"{approval.note}\n{note}".strip()
+    if not decision.approve:
+        _close(conversation, approval, Approval.Status.REJECTED, by)
+    elif _count_approval(approval, _chosen_amount(approval, decision), by):
+        _close(conversation, approval, Approval.Status.APPROVED, by)
+    else:
+        approval.save()
+        audit("approval.first_given", approval, actor=by, about=approval.title, amount=approval.amount_text)
+        transaction.on_commit(notify_staff)
+    if decision.message.strip():
+        append_events(conversation, [operator_message(conversation, decision.message, by)])
     return approval
 
 
-def _read(pk: int) -> Approval:
-    return Approval.objects.select_related("decided_by").get(pk=pk)
+def withdraw(conversation: Conversation, approval_id: int) -> None:
+    """The caller has locked the approval's conversation."""
+    approval = _read(approval_id)
+    _check_still_waiting(approval)
+    _close(conversation, approval, Approval.Status.WITHDRAWN, None)
 
 
-def _check_still_open(approval: Approval, decision: Decision) -> None:
+@transaction.atomic
+def expire(approval_id: int | str) -> None:
+    conversation = lock_conversation(Approval.objects.get(pk=approval_id).conversation_id)
+    approval = _read(approval_id)
+    if approval.status == Approval.Status.WAITING and approval.expires_at <= timezone.now():
+        _close(conversation, approval, Approval.Status.EXPIRED, None)
+
+
+def _read(pk: int | str) -> Approval:
+    return Approval.objects.select_related("first_approver", "decided_by").get(pk=pk)
+
+
+def _check_still_waiting(approval: Approval) -> None:
     if approval.decided_by:
         amount = f" for {approval.amount_text}" if approval.status == Approval.Status.APPROVED else ""
         raise Conflict(f"{display_name(approval.decided_by)} has already {approval.status} this{amount}.")
-    expected = decision.expected_amount
-    if expected is not None and to_minor(expected, approval.currency) != approval.amount:
+    if approval.status == Approval.Status.WITHDRAWN:
+        raise Conflict("The customer has withdrawn this request.")
+    if approval.status == Approval.Status.EXPIRED:
+        raise Conflict("This request has expired. Raise a new one if it is still owed.")
+
+
+def _check_amount_shown(approval: Approval, shown: Decimal | str | None) -> None:
+    if shown is not None and to_minor(shown, approval.currency) != approval.amount:
         raise Conflict(f"The amount is {approval.amount_text}, not the one you were shown. Look again.")
+
+
+def _chosen_amount(approval: Approval, decision: Decision) -> int:
+    amount = approval.amount if decision.amount is None else to_minor(decision.amount, approval.currency)
+    if not 0 < amount <= approval.asked:
+        message = f"Approve more than zero, and at most the {approval.asked_text} that was asked for."
+        raise Refused(message, code="invalid_amount")
+    return amount
+
+
+def _count_approval(approval: Approval, amount: int, by: User) -> bool:
+    """Say whether it is the last one needed."""
+    stakes = HANDLERS[approval.kind].weigh(approval, amount)
+    if problem := objection(approval, amount, stakes, by):
+        raise Refused(problem, code="not_allowed")
+    first = standing_first_approver(approval) if amount == approval.amount else None
+    if first == by and stakes.needs_two:
+        raise Conflict("You have already approved this. A second person must approve it too.")
+    if approval.first_approver and not first:
+        audit("approval.first_voided", approval, actor=by, of=approval.first_approver.username)
+    is_last = first is not None or not stakes.needs_two
+    approval.amount = amount
+    approval.first_approver = (None if first == by else first) if is_last else by
+    return is_last
+
+
+def _close(conversation: Conversation, approval: Approval, status: Approval.Status, by: User | None) -> None:
+    approval.status, approval.decided_by, approval.decided_at = status, by, timezone.now()
+    approval.save()
+    HANDLERS[approval.kind].carry_out(conversation, approval)

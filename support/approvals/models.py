@@ -12,18 +12,27 @@ class Approval(models.Model):
         WAITING = "waiting"
         APPROVED = "approved"
         REJECTED = "rejected"
+        EXPIRED = "expired"
+        WITHDRAWN = "withdrawn"
 
     kind = models.CharField(max_length=30)
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="approvals")
     title = models.CharField(max_length=200)
+    asked = models.PositiveBigIntegerField()
+    # What is on the table: what was asked for, until an approver chooses another amount.
     amount = models.PositiveBigIntegerField()
     currency = models.CharField(max_length=3)
     reasons = models.JSONField(default=list)
+    raised_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    # The first of two approvers. Their approval is of `amount`, and goes when that changes.
+    first_approver = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    remind_at = models.DateTimeField()
+    expires_at = models.DateTimeField()
 
     class Meta:
         default_permissions = ()
@@ -38,5 +47,34 @@ class Approval(models.Model):
         return display_amount(self.amount, self.currency)
 
     @property
+    def asked_text(self) -> str:
+        return display_amount(self.asked, self.currency)
+
+    @property
     def plain_amount(self) -> str:
         return plain_amount(self.amount, self.currency)
+
+    @property
+    def approvers(self) -> list[User]:
+        """Those whose approval stands."""
+        if self.status not in (self.Status.WAITING, self.Status.APPROVED):
+            return []
+        return [user for user in (self.first_approver, self.decided_by) if user]
+
+
+class ApproverLimit(models.Model):
+    approver = models.ForeignKey(
+        User,
+        models.CASCADE,
+        related_name="approver_limits",
+        help_text="Someone with no limits may approve any amount. "
+        "Someone with limits may approve only in those currencies.",
+    )
+    currency = models.CharField(max_length=3, help_text="Such as USD.")
+    amount = models.PositiveBigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["approver", "currency"], name="one_limit_a_currency")]
+
+    def __str__(self) -> str:
+        return f"{self.approver}’s {self.currency} limit"

@@ -18,9 +18,10 @@ from support.core import limits
 from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.sockets import Consumer
+from support.refunds.decisions import withdraw_refund
 
 from . import watch
-from .frames import read_message
+from .frames import Withdrawal, read_frame
 from .screen import Notice, Screen
 
 logger = logging.getLogger(__name__)
@@ -60,7 +61,11 @@ class ChatConsumer(Consumer):
             return
         client_id = None
         try:
-            client_id, text = read_message(frame)
+            wish = read_frame(frame)
+            if isinstance(wish, Withdrawal):
+                await in_database(withdraw_refund, self.conversation_id, wish.refund_id)
+                return
+            client_id, text = wish
             if not limits.MESSAGES.allows(self.conversation_id):
                 raise _too_fast()
             await in_database(post_customer_message, self.conversation_id, text, client_id)

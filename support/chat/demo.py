@@ -1,5 +1,6 @@
 """What the chat page adds under `switchboard demo`: whom to chat as, with which team, and what to try."""
 
+from contextlib import suppress
 from typing import Any
 
 from django.db.models import Max, Min, QuerySet
@@ -18,6 +19,7 @@ TOURS = {
         "我想退款，订单 {0}，金额 299，重复扣款了",
         "I'd like a refund on order {0}, amount 299. I was charged twice.",
         "Please refund 800 on {1}. It arrived broken.",
+        "Please refund 12000 on {6}. It is the wrong size.",
         "Where is my order {2}?",
         "Please change the address of {3} to 12 Elm Street.",
         "Can I return a gift?",
@@ -82,7 +84,10 @@ def side_panel(customer: Customer, team: Team) -> dict[str, Any]:
     reads_orders = any(GET_ORDER.name in agent.tools for agent in published_spec(team.pk).agents)
     orders = list(customer.orders.order_by("number")[:12]) if reads_orders else []
     shows, *texts = TOURS.get(team.slug, ("",))
-    suggestions = [str(text).format(*orders) for text in texts if len(orders) > 3 or "{" not in str(text)]
+    suggestions = []
+    for text in texts:
+        with suppress(IndexError):  # This customer has too few orders for it.
+            suggestions.append(str(text).format(*orders))
     return {
         "teams": Team.objects.filter(live_release__isnull=False).order_by("pk"),
         "shows": shows,

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -16,6 +17,8 @@ from support.conversations.models import Conversation, Customer
 from support.conversations.text import MAX_MESSAGE_CHARACTERS, speaking
 from support.conversations.tokens import socket_path
 from support.core import limits
+from support.core.errors import Refused
+from support.identity.tokens import vouched_customer
 
 from . import demo
 from .visitor import conversation_ids, current_conversation, remember
@@ -51,6 +54,8 @@ def page(request: HttpRequest) -> HttpResponse:
 @require_POST
 def socket(request: HttpRequest) -> HttpResponse:
     """A fresh socket URL for one of this browser's conversations, or for a new one."""
+    if token := request.POST.get("identity"):
+        return _vouched_socket(request, token)
     if wanted := request.POST.get("conversation"):
         if wanted not in conversation_ids(request):
             raise Http404
@@ -63,9 +68,28 @@ def socket(request: HttpRequest) -> HttpResponse:
         conversation = _open(request, Customer.objects.create(), team)
     if conversation is None:
         raise Http404
-    response = JsonResponse({"id": conversation.pk, "socket_url": socket_path(conversation.pk)})
+    response = _socket_of(conversation)
     remember(request, response, conversation)
     return response
+
+
+def _vouched_socket(request: HttpRequest, token: str) -> HttpResponse:
+    """It sets no cookie, so that on a shared computer the chat is closed once the token has expired."""
+    if (team := _team(request)) is None:
+        raise Http404
+    try:
+        customer = vouched_customer(token)
+    except Refused as refusal:
+        return JsonResponse({"detail": str(refusal)}, status=401)
+    with transaction.atomic():
+        # Locked, so that two tabs that open at once share one conversation.
+        customer = Customer.objects.select_for_update(no_key=True).get(pk=customer.pk)
+        latest = customer.conversations.filter(team=team).order_by("created_at").last()
+        return _socket_of(latest or _open(request, customer, team))
+
+
+def _socket_of(conversation: Conversation) -> HttpResponse:
+    return JsonResponse({"id": conversation.pk, "socket_url": socket_path(conversation.pk)})
 
 
 @require_POST

@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from . import views
+from . import refund_views, views
 
 app_name = "console"
 urlpatterns = [
@@ -12,6 +12,9 @@ urlpatterns = [
     path("approvals/", RedirectView.as_view(url="waiting/")),
     path("approvals/<slug:tab>/", views.show, name="approvals"),
     path("approvals/<slug:tab>/<uuid:pk>/", views.show, name="approvals"),
+    path("ledger/", views.show, name="ledger"),
+    path("orders/<int:pk>/refund/", views.show, name="new_refund"),
+    path("orders/<int:pk>/refund/<uuid:conversation_id>/", views.show, name="new_refund"),
     path("tickets/", RedirectView.as_view(url="open/")),
     path("tickets/<slug:tab>/", views.show, name="tickets"),
     path("tickets/<slug:tab>/<int:pk>/", views.show, name="tickets"),
@@ -19,10 +22,18 @@ urlpatterns = [
     path("conversations/<uuid:pk>/reply/", views.reply, name="reply"),
     path("conversations/<uuid:pk>/hand-back/", views.hand_back, name="hand_back"),
     path("conversations/<uuid:pk>/resolve/", views.resolve, name="resolve"),
-    path("decisions/<int:pk>/approve/", views.approve, name="approve"),
-    path("decisions/<int:pk>/reject/", views.reject, name="reject"),
-    path("payouts/<uuid:pk>/paid/", views.record_payout, name="record_payout"),
-    path("payouts/<uuid:pk>/failed/", views.fail_payout, name="fail_payout"),
+    path("decisions/<int:pk>/approve/", refund_views.approve, name="approve"),
+    path("decisions/<int:pk>/reject/", refund_views.reject, name="reject"),
+    path("payouts/<uuid:pk>/paid/", refund_views.record_payout, name="record_payout"),
+    path("payouts/<uuid:pk>/failed/", refund_views.fail_payout, name="fail_payout"),
+    path("payouts/<uuid:pk>/ask/", refund_views.ask_gateway, name="ask_gateway"),
+    path("payouts/<uuid:pk>/by-hand/", refund_views.settle_by_hand, name="settle_by_hand"),
+    path("payouts/<uuid:pk>/followed-up/", refund_views.close_follow_up, name="close_follow_up"),
+    path("refunds/pause/", refund_views.pause, name="pause"),
+    path("refunds/find-order/", refund_views.find_order, name="find_order"),
+    path("orders/<int:pk>/raise-refund/", refund_views.raise_refund, name="raise_refund"),
+    path("ledger/compare/", refund_views.compare, name="compare"),
+    path("ledger/export/", refund_views.export, name="export"),
     path("tickets/<int:pk>/close/", views.close_ticket, name="close_ticket"),
     path("tickets/<int:pk>/reopen/", views.reopen_ticket, name="reopen_ticket"),
 ]

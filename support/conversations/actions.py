@@ -16,6 +16,7 @@ from agents_app.spec.team import TeamSpec
 from support.accounts.actions import audit, display_name
 from support.core.errors import Conflict, Refused
 
+from .addresses import ADDRESSES, addresses_in
 from .log import append_events, lock_conversation, lock_with_release
 from .models import Conversation, Customer, Event, Owner
 from .text import check_message, incoming, masked, speaking
@@ -64,6 +65,8 @@ def post_customer_message(conversation_id: UUID | str, text: str, client_id: UUI
     conversation.language = detect_language(text) or conversation.language
     conversation.is_resolved = False
     entries = incoming(conversation, release_spec(locked.digest), text)
+    if addresses := addresses_in(text):
+        entries[0].data[ADDRESSES] = addresses
     return append_events(conversation, entries, client_id=client_id)[0]
 
 
@@ -103,9 +106,12 @@ def post_operator_message(conversation_id: UUID, text: str, *, operator: User, s
     conversation = _lock_own(conversation_id, operator)
     seen = min(seen_through, conversation.last_customer_seq)
     conversation.answered_through = max(conversation.answered_through, seen)
-    data = {"first_name": operator.first_name}
-    entry = Entry(Kind.OPERATOR, masked(conversation, text), display_name(operator), data)
-    return append_events(conversation, [entry])[0]
+    return append_events(conversation, [operator_message(conversation, text, operator)])[0]
+
+
+def operator_message(conversation: Conversation, text: str, author: User) -> Entry:
+    data = {"first_name": author.first_name}
+    return Entry(Kind.OPERATOR, masked(conversation, text), display_name(author), data)
 
 
 @transaction.atomic

@@ -20,6 +20,10 @@ def _system(event: Event) -> Frame:
     return _message(event, "system")
 
 
+def _refund(event: Event) -> Frame:
+    return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"]}
+
+
 def _revision(event: Event) -> Frame:
     html = message_html(event.data["message_kind"], event.text)
     return {"type": "message.revised", "message": event.data["message"], "text": event.text, "html": html}
@@ -30,7 +34,7 @@ _FRAMES: dict[str, Callable[[Event], Frame]] = {
     Kind.AGENT: lambda event: _message(event, "agent", event.author),
     # An operator's author may be a log-in name, which is not for customers.
     Kind.OPERATOR: lambda event: _message(event, "operator", event.data["first_name"]),
-    Kind.REFUND: lambda event: _system(event) | {"refund_status": event.data["status"]},
+    Kind.REFUND: _refund,
     Kind.ESCALATION: _system,
     Kind.TAKEOVER: _system,
     Kind.HANDBACK: _system,

@@ -11,6 +11,7 @@ from agents_app.runtime.values import Entry, Kind
 from support.accounts.actions import audit, display_name
 from support.core.errors import Refused
 
+from .addresses import ADDRESSES
 from .log import append_events, lock_conversation
 from .models import Conversation, Event
 from .notices import message_redacted
@@ -54,7 +55,8 @@ def _lock_message(conversation_id: UUID, seq: int) -> tuple[Conversation, Event]
 def _revise(conversation: Conversation, message: Event, text: str, by: User, **data: str) -> None:
     message.text = text
     message.data["revised"] = True
-    message.data.pop(MET_UNMASKED, None)
+    for derived in (MET_UNMASKED, ADDRESSES):
+        message.data.pop(derived, None)
     message.save(update_fields=["text", "data"])
     if conversation.lease_until:  # The running turn has read the old text, so it starts again.
         conversation.epoch += 1

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 
 _DAILY_WORK_FIRST = [
     *("conversations", "definitions", "knowledge", "tickets"),
-    *("refunds", "orders", "auth", "accounts"),
+    *("refunds", "approvals", "orders", "auth", "accounts"),
 ]
 
 

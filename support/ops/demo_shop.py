@@ -15,13 +15,18 @@ from agents_app.definitions.models import Team
 from support.conversations.actions import open_conversation, post_customer_message
 from support.conversations.models import Customer
 from support.core.background import wait_until_idle
-from support.environment import DATABASE_FILE, DEMO_MARKER, write_private
+from support.environment.install import DATABASE_FILE, DEMO_MARKER, write_private
 from support.orders.models import Order
 from support.refunds.models import RefundPolicy
 
 from . import demo_teams
 
-AUTOMATIC_LIMIT = 500_00
+POLICY = {
+    "order_limit": 500_00,
+    "customer_limit": 500_00,
+    "daily_cap": 5_000_00,
+    "two_approvers_above": 10_000_00,
+}
 CUSTOMERS = [
     ("Li Na 李娜", "CNY"),
     ("Cleo Martin", "USD"),
@@ -38,6 +43,7 @@ ORDERS = [
     ("paid", 0),
     ("cancelled", 20),
     ("delivered", 45),
+    ("delivered", 9),
 ]
 GOODS = {
     "CNY": [
@@ -53,15 +59,17 @@ SMALL_GOODS = {
     "CNY": [("保温杯", 129), ("台灯", 199), ("瑜伽垫", 89)],
     "USD": [("Desk lamp", 59), ("Kettle", 45)],
 }
+# The last order of each is large enough to need two approvers.
+LARGE_GOODS = {"CNY": [("真皮沙发", 12_800)], "USD": [("Fitted kitchen", 12_400)]}
 CARRIERS = {"CNY": ("顺丰速运", "SF"), "USD": ("UPS", "1Z")}
 # By customer. The first is left without a past, for the tour.
 PAST = [
     (1, ["Hi, what are your opening hours?", "Thanks! And where is my order ORD-8833?"]),
     (2, ["我的订单 ORD-8843 到哪了？", "谢谢"]),
-    (2, ["我要退款，订单 ORD-8846，金额 60，收到的时候有破损"]),
+    (2, ["我要退款，订单 ORD-8842，金额 60，收到的时候有破损"]),
     (3, ["Can you do my homework? Solve for x: 2x + 3 = 9", "Fine. Do you ship abroad?"]),
     (4, ["发票抬头写错了，我要找人工客服"]),
-    (5, ["Please refund 45 on ORD-8876, it stopped working. My card is 4242 4242 4242 4242."]),
+    (5, ["Please refund 45 on ORD-8872, it stopped working. My card is 4242 4242 4242 4242."]),
 ]
 
 
@@ -86,7 +94,7 @@ def load() -> dict[str, str]:
     operator = User.objects.create_user("operator", password=logins["operator"], first_name="Olga")
     operator.groups.set(Group.objects.filter(name__in=["operator", "approver"]))
     for currency in GOODS:
-        RefundPolicy.objects.create(currency=currency, automatic_limit=AUTOMATIC_LIMIT)
+        RefundPolicy.objects.create(currency=currency, **POLICY)
     customers = [_add_customer(index, name, currency) for index, (name, currency) in enumerate(CUSTOMERS)]
     demo_teams.add_missing()
     _hold_past_conversations(customers, Team.objects.get(slug=demo_teams.SHOP))
@@ -99,7 +107,7 @@ def _add_customer(index: int, name: str, currency: str) -> Customer:
     customer = Customer.objects.create(external_id=f"demo-{index + 1}", name=name, email=email)
     carrier, prefix = CARRIERS[currency]
     for position, (number, (status, age)) in enumerate(zip(count(8821 + 10 * index), ORDERS)):
-        goods = (GOODS if position < 3 else SMALL_GOODS)[currency]
+        goods = (GOODS, SMALL_GOODS, LARGE_GOODS)[position // 3][currency]
         item, price = goods[(index + position) % len(goods)]
         placed_at = timezone.now() - timedelta(days=age, hours=index + 1)
         order = Order(

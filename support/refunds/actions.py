@@ -1,125 +1,88 @@
-"""Locks are taken in one order: conversation, policy, order, refund."""
+"""What staff do to payouts."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from datetime import timedelta
-from decimal import Decimal
 from functools import partial
-from typing import Any
-from uuid import UUID
 
-from django.db import OperationalError, connection, transaction
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.utils import timezone
-from psycopg.errors import LockNotAvailable
 
-from agents_app.runtime.values import Kind
-from support.accounts.actions import display_name
-from support.approvals.models import Approval
-from support.conversations.models import Conversation, Event
-from support.conversations.revisions import ERASED
-from support.core.background import wake
-from support.core.errors import Refused
-from support.orders.models import Order
+from support.accounts.actions import audit, display_name
+from support.conversations.log import lock_conversation
+from support.conversations.notices import notify_staff
+from support.conversations.text import masked
+from support.core.errors import Conflict, Refused
 
-from .ledger import announce, audit_status, move
-from .models import Refund, RefundPolicy, Status
-from .policy import check_balance, checked_amount, reasons_from_guardrails, reasons_to_flag
+from .ledger import announce, fail, move, unleased, wake_payout
+from .models import MANUAL, SENT, Refund, RefundSettings, Status
 
-KIND = "refund"
-PAY_TASK = "support.refunds.tasks.pay"
-MAX_REASON_CHARACTERS = 1000
-LOCK_WAIT_MS = 1500
-# A turn releases its payout as it ends, so that "paid" follows its reply. This is for a turn that dies.
-TURN_GRACE = timedelta(seconds=10)
+MAX_REFERENCE_CHARACTERS = 200
+STUCK_AFTER = timedelta(minutes=10)
 
 
-def request_refund(
-    conversation: Conversation, order: Order, amount: Decimal, reason: str, *, request_seq: int
-) -> tuple[Refund, bool]:
-    """Write a ledger row, approved or flagged, and say whether it is new. It never pays.
+@transaction.atomic
+def record_payout(refund: Refund, reference: str, *, by: User) -> None:
+    """Finance has paid outside Switchboard."""
+    conversation = lock_conversation(refund.conversation_id)
+    _check_to_pay(refund)
+    reference = masked(conversation, reference)
+    if not 0 < len(reference) <= MAX_REFERENCE_CHARACTERS:
+        raise Refused(f"Enter the payment's reference, in {MAX_REFERENCE_CHARACTERS} characters at most.")
+    move(refund, Status.PAID, actor=by, reference=reference, problem="")
+    announce(conversation, refund, author=display_name(by))
 
-    The caller has locked the conversation.
-    """
-    currency = order.currency
-    with _briefly_waiting():
-        policy = RefundPolicy.objects.select_for_update().filter(currency=currency).first()
-        order = _lock_order(order.pk)
-    if (order.customer_id, order.currency) != (conversation.customer_id, currency):
-        raise Refused("The order has just changed. Look it up again.", code="order_changed")
-    earlier = list(order.refunds.all())
-    for refund in earlier:
-        if (refund.conversation_id, refund.request_seq) == (conversation.pk, request_seq):
-            return refund, False
-    minor = checked_amount(order, earlier, amount)
 
-    refund = Refund(
-        conversation=conversation,
-        order=order,
-        request_seq=request_seq,
-        amount=minor,
-        currency=currency,
-        reason=reason[:MAX_REASON_CHARACTERS],
+@transaction.atomic
+def record_failure(refund: Refund, *, by: User) -> None:
+    conversation = lock_conversation(refund.conversation_id)
+    _check_to_pay(refund)
+    fail(conversation, refund, "Finance reported that it did not go out.", by=by)
+
+
+def _check_to_pay(refund: Refund) -> None:
+    refund.refresh_from_db()
+    if not refund.is_to_pay:
+        raise Conflict(f"This refund is already {refund.status}.")
+
+
+def ask_gateway_now(refund: Refund) -> None:
+    """Have a payout looked up. If it is being worked on, it is looked up again afterwards."""
+    sent = Refund.objects.filter(pk=refund.pk, status__in=SENT).exclude(gateway=MANUAL)
+    if sent.update(due_at=timezone.now()):
+        transaction.on_commit(partial(wake_payout, refund.pk))
+
+
+def may_settle_by_hand(refund: Refund) -> bool:
+    is_stuck = bool(refund.problem) and refund.moved_at <= timezone.now() - STUCK_AFTER
+    return is_stuck and refund.status == Status.PAYING and refund.gateway != MANUAL
+
+
+@transaction.atomic
+def settle_by_hand(refund: Refund, *, by: User) -> None:
+    """Stop asking a gateway that gives no answer. Finance finds out what happened, and records it."""
+    lock_conversation(refund.conversation_id)
+    refund.refresh_from_db()
+    if not may_settle_by_hand(refund):
+        raise Conflict("Only a payout that has had no clear answer for 10 minutes can be settled by hand.")
+    warning = (
+        f"It was sent to {refund.gateway} with no clear answer, and may have been paid. Look there first."
     )
-    guardrails = [event.as_entry() for event in conversation.events.filter(kind=Kind.GUARDRAIL)]
-    if reasons := reasons_to_flag(policy, order, earlier, minor) + reasons_from_guardrails(guardrails):
-        refund.status = Status.FLAGGED
-        refund.approval = Approval.objects.create(
-            kind=KIND,
-            conversation=conversation,
-            title=f"Refund on {order.number}",
-            amount=minor,
-            currency=currency,
-            reasons=reasons,
-        )
-    else:
-        refund.status, refund.due_at = Status.APPROVED, timezone.now() + TURN_GRACE
-    refund.save(force_insert=True)
-    audit_status(refund, None)
-    announce(conversation, refund)
-    return refund, True
+    rows = Refund.objects.filter(unleased(), pk=refund.pk)
+    if not rows.update(gateway=MANUAL, problem=warning, due_at=None, lease_until=None):
+        raise Conflict("The gateway is being asked right now. Try again in a minute.")
+    audit("refund.taken_from_gateway", refund, actor=by, gateway=refund.gateway)
+    transaction.on_commit(notify_staff)
 
 
-def carry_out_decision(conversation: Conversation, approval: Approval) -> None:
-    with _briefly_waiting():
-        order = _lock_order(approval.refund.order_id)
-    refund = order.refunds.get(approval=approval)
-    approver, asked = approval.decided_by, refund.amount
-    if approval.status == Approval.Status.APPROVED:
-        # An import may have lowered the balance while the request waited.
-        check_balance(order, order.refunds.exclude(pk=refund.pk), approval.amount)
-        move(refund, Status.APPROVED, actor=approver, amount=approval.amount, due_at=timezone.now())
-        transaction.on_commit(partial(wake, PAY_TASK, refund.pk))
-    else:
-        move(refund, Status.REJECTED, actor=approver)
-    announce(conversation, refund, author=display_name(approver) if approver else "", asked=asked)
+@transaction.atomic
+def close_follow_up(refund: Refund, *, by: User) -> None:
+    if Refund.objects.filter(pk=refund.pk, needs_follow_up=True).update(needs_follow_up=False):
+        audit("refund.followed_up", refund, actor=by)
+        transaction.on_commit(notify_staff)
 
 
-def release_payouts(refund_ids: Collection[UUID]) -> None:
-    Refund.objects.filter(pk__in=refund_ids, status=Status.APPROVED).update(due_at=timezone.now())
-    for refund_id in refund_ids:
-        wake(PAY_TASK, refund_id)
-
-
-def erase_reasons(event: Event, **_: Any) -> None:
-    """A reason is a model's words, and may repeat a message that has been redacted."""
-    lines = event.conversation.events.filter(kind=Kind.REFUND, seq__lt=event.seq)
-    earlier = [line.data["refund"] for line in lines]
-    event.conversation.refunds.exclude(pk__in=earlier).update(reason=ERASED)
-
-
-@contextmanager
-def _briefly_waiting() -> Iterator[None]:
-    """An import holds its orders for long, and a database thread that waits serves no other chat."""
-    if connection.vendor == "postgresql":
-        with connection.cursor() as cursor:
-            cursor.execute(f"SET LOCAL lock_timeout = {LOCK_WAIT_MS}")
-    try:
-        yield
-    except OperationalError as error:
-        if not isinstance(error.__cause__, LockNotAvailable):
-            raise
-        raise Refused("This order is being updated. Try again in a minute.", code="busy") from None
-
-
-def _lock_order(pk: int) -> Order:
-    return Order.objects.select_for_update().get(pk=pk)
+@transaction.atomic
+def set_paused(is_paused: bool, *, by: User) -> None:
+    settings, _ = RefundSettings.objects.update_or_create({"is_paused": is_paused}, pk=1)
+    audit("refund_settings.set", settings, actor=by, is_paused=is_paused)
+    transaction.on_commit(notify_staff)

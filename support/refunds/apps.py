@@ -5,10 +5,12 @@ class RefundsConfig(AppConfig):
     name = "support.refunds"
 
     def ready(self) -> None:
-        from support.approvals.actions import HANDLERS
+        from support.approvals.handlers import HANDLERS, Handler
         from support.conversations.notices import message_redacted
 
-        from .actions import KIND, carry_out_decision, erase_reasons
+        from .decisions import carry_out, weigh
+        from .redaction import erase_reasons
+        from .requests import KIND
 
-        HANDLERS[KIND] = carry_out_decision
+        HANDLERS[KIND] = Handler(weigh, carry_out)
         message_redacted.connect(erase_reasons)

@@ -2,26 +2,33 @@
 
 from functools import partial
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import User
+from django.db.models import Q
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_noop
 
-from agents_app.runtime.values import Entry, Kind
-from support.accounts.actions import audit
+from agents_app.runtime.values import Entry, Escalation, Kind
+from support.accounts.actions import audit, display_name
+from support.conversations.actions import queue_for_a_person, stop_turn
 from support.conversations.log import append_events
-from support.conversations.models import Conversation
-from support.conversations.text import speaking
+from support.conversations.models import Conversation, Owner
+from support.conversations.text import masked, speaking
+from support.core.background import wake
 from support.core.errors import Conflict
 from support.core.money import display_amount, plain_amount
 
 from .models import Refund, Status
 
 _COMES_FROM = {
-    Status.APPROVED: Status.FLAGGED,
-    Status.REJECTED: Status.FLAGGED,
-    Status.PAYING: Status.APPROVED,
-    Status.PAID: Status.PAYING,
-    Status.FAILED: Status.PAYING,
+    Status.APPROVED: [Status.FLAGGED],
+    Status.REJECTED: [Status.FLAGGED],
+    Status.EXPIRED: [Status.FLAGGED],
+    Status.WITHDRAWN: [Status.FLAGGED],
+    Status.PAYING: [Status.APPROVED],
+    Status.PAID: [Status.PAYING],
+    Status.FAILED: [Status.PAYING, Status.PAID],  # A gateway may report it days later.
 }
 _WORDING: dict[str, str] = {
     Status.FLAGGED: gettext_noop("Your refund of %(amount)s for order %(order)s is waiting for approval."),
@@ -29,6 +36,11 @@ _WORDING: dict[str, str] = {
     Status.REJECTED: gettext_noop("Your refund of %(amount)s for order %(order)s was not approved."),
     Status.PAID: gettext_noop("Your refund of %(amount)s for order %(order)s has been paid."),
     Status.FAILED: gettext_noop("Your refund of %(amount)s for order %(order)s could not be paid."),
+    Status.EXPIRED: gettext_noop(
+        "Sorry, we did not get to your refund of %(amount)s for order %(order)s in time, and the request "
+        "has expired. Please ask again."
+    ),
+    Status.WITHDRAWN: gettext_noop("Your request for %(amount)s on order %(order)s is withdrawn."),
 }
 _PARTLY_APPROVED = gettext_noop(
     "Your refund for order %(order)s is approved in part: %(amount)s of %(asked)s."
@@ -36,13 +48,34 @@ _PARTLY_APPROVED = gettext_noop(
 
 
 def move(refund: Refund, status: Status, *, actor: User | None = None, **changes: Any) -> None:
-    changes["status"] = status
-    if not Refund.objects.filter(pk=refund.pk, status=_COMES_FROM[status]).update(**changes):
+    changes |= {"status": status, "moved_at": timezone.now()}
+    if not Refund.objects.filter(pk=refund.pk, status__in=_COMES_FROM[status]).update(**changes):
         refund.refresh_from_db()
         raise Conflict(f"This refund is already {refund.status}.")
     for name, value in changes.items():
         setattr(refund, name, value)
     audit_status(refund, actor)
+
+
+def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | None = None) -> None:
+    """The money has definitely not gone out. The customer is told, and gets a person."""
+    move(
+        refund, Status.FAILED, actor=by, problem=masked(conversation, why), needs_follow_up=True, due_at=None
+    )
+    escalations = []
+    if conversation.owner == Owner.AGENT:
+        escalations = stop_turn(conversation)
+        reason = f"The refund on {refund.order} could not be paid. {refund.problem}"
+        escalations.append(queue_for_a_person(conversation, Escalation(reason), author=""))
+    announce(conversation, refund, *escalations, author=display_name(by) if by else "")
+
+
+def unleased() -> Q:
+    return Q(lease_until=None) | Q(lease_until__lte=timezone.now())
+
+
+def wake_payout(refund_id: UUID) -> None:
+    wake("support.refunds.tasks.pay", refund_id)
 
 
 def audit_status(refund: Refund, actor: User | None) -> None:

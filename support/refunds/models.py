@@ -1,26 +1,83 @@
 import uuid
 
+from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
 from support.approvals.models import Approval
 from support.conversations.models import Conversation
 from support.core.money import display_amount
 from support.orders.models import Order
 
+MANUAL = "manual"
+"""In place of a gateway: finance pays outside Switchboard, and records the outcome."""
+
+
+def _unless_cancelled() -> list[str]:
+    return [status for status in Order.Status.values if status != Order.Status.CANCELLED]
+
 
 class RefundPolicy(models.Model):
+    """What may be refunded without a person, in one currency. Amounts are in minor units."""
+
     currency = models.CharField(
         max_length=3,
         unique=True,
         help_text="Such as USD. In a currency with no policy, every refund is flagged.",
     )
-    automatic_limit = models.PositiveBigIntegerField()
+    order_limit = models.PositiveBigIntegerField()
+    customer_limit = models.PositiveBigIntegerField()
+    daily_cap = models.PositiveBigIntegerField(null=True)
+    return_days = models.PositiveSmallIntegerField(
+        "return window",
+        null=True,
+        blank=True,
+        default=30,
+        validators=[MinValueValidator(1)],
+        help_text="In days from delivery, or from the order if no delivery is known. Empty for no window.",
+    )
+    order_states = models.JSONField(default=_unless_cancelled, blank=True)
+    two_approvers_above = models.PositiveBigIntegerField(null=True, blank=True)
 
     class Meta:
         verbose_name_plural = "refund policies"
 
     def __str__(self) -> str:
         return f"{self.currency} refund policy"
+
+
+class RefundSettings(models.Model):
+    """One row, for all currencies."""
+
+    is_paused = models.BooleanField(
+        "pause automatic refunds",
+        default=False,
+        help_text="Every new refund is flagged, and automatic ones that have not been sent yet are held. "
+        "Those that people approve are still paid.",
+    )
+    remind_after_hours = models.PositiveSmallIntegerField(
+        default=4,
+        validators=[MinValueValidator(1)],
+        help_text="Approvers are e-mailed about a request that has waited this long, and then daily.",
+    )
+    expire_after_days = models.PositiveSmallIntegerField(
+        default=7,
+        validators=[MinValueValidator(1), MaxValueValidator(365)],
+        help_text="A request that nobody has decided by then is closed unpaid, and the customer is told.",
+    )
+
+    class Meta:
+        verbose_name = verbose_name_plural = "refund settings"
+        default_permissions = ("view", "change")
+        permissions = [("pause_refunds", "Can pause and resume automatic refunds")]
+
+    def __str__(self) -> str:
+        return "Refund settings"
+
+    @classmethod
+    def current(cls) -> "RefundSettings":
+        return cls.objects.first() or cls(pk=1)
 
 
 class Status(models.TextChoices):
@@ -30,9 +87,12 @@ class Status(models.TextChoices):
     PAID = "paid"
     FAILED = "failed"
     REJECTED = "rejected"
+    EXPIRED = "expired"
+    WITHDRAWN = "withdrawn"
 
 
-COUNTED = (Status.FLAGGED, Status.APPROVED, Status.PAYING, Status.PAID)
+SENT = (Status.PAYING, Status.PAID)
+COUNTED = (Status.FLAGGED, Status.APPROVED, *SENT)
 """These lower what is left to refund on an order."""
 
 
@@ -43,21 +103,36 @@ class Refund(models.Model):
     conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="refunds", db_index=False)
     order = models.ForeignKey(Order, models.PROTECT, related_name="refunds")
     # The first message that the requesting turn answered: a turn that runs again finds the same row.
-    request_seq = models.PositiveIntegerField()
+    request_seq = models.PositiveIntegerField(null=True)
+    raised_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     amount = models.PositiveBigIntegerField()
     currency = models.CharField(max_length=3)
     reason = models.TextField()
     status = models.CharField(max_length=10, choices=Status)
     approval = models.OneToOneField(Approval, models.PROTECT, null=True, related_name="refund")
-    gateway = models.CharField(max_length=30, blank=True)
-    reference = models.CharField(max_length=200, blank=True)
-    # When the payout task should next look at the row. While one works on it, this is its lease.
-    due_at = models.DateTimeField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    moved_at = models.DateTimeField("status since", default=timezone.now)
+
+    gateway = models.CharField(max_length=30, blank=True)
+    # As it was sent: after an import has changed the order's, a look-up there would find nothing.
+    payment_ref = models.CharField("payment reference", max_length=200, blank=True)
+    reference = models.CharField("payout reference", max_length=200, blank=True)
+    # The order's `refunded` as this payout was sent. Only a later rise can be this payout.
+    refunded_before = models.PositiveBigIntegerField(default=0)
+    # When the payout task should next look at the row, and until when one that does so holds it.
+    due_at = models.DateTimeField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    attempts = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)
+    # From a payout's failure until someone tries again or closes the matter.
+    needs_follow_up = models.BooleanField(default=False)
 
     class Meta:
         default_permissions = ("view",)
-        permissions = [("record_payout", "Can record a payout made outside Switchboard")]
+        permissions = [
+            ("raise_refund", "Can raise a refund by hand"),
+            ("record_payout", "Can record a payout made outside Switchboard"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["conversation", "order", "request_seq"], name="one_refund_per_turn"
@@ -67,6 +142,10 @@ class Refund(models.Model):
         indexes = [
             models.Index(fields=["due_at"], name="refunds_due", condition=models.Q(due_at__isnull=False)),
             models.Index(fields=["status", "created_at"], name="refunds_by_status"),
+            models.Index(fields=["created_at"], name="refunds_by_age"),
+            models.Index(
+                fields=["moved_at"], name="refunds_to_follow_up", condition=models.Q(needs_follow_up=True)
+            ),
         ]
 
     def __str__(self) -> str:
@@ -77,9 +156,41 @@ class Refund(models.Model):
         return display_amount(self.amount, self.currency)
 
     @property
+    def amount_on_the_table(self) -> int:
+        """While a request waits, the ledger holds all that was asked for, whatever a first approver chose."""
+        return self.approval.amount if self.status == Status.FLAGGED and self.approval else self.amount
+
+    @property
+    def is_to_pay(self) -> bool:
+        return self.status == Status.PAYING and self.gateway == MANUAL
+
+    @property
     def status_text(self) -> str:
-        waits_for_finance = self.status == Status.PAYING and self.gateway == "manual"
-        return "To pay" if waits_for_finance else self.get_status_display()
+        return "To pay" if self.is_to_pay else self.get_status_display()
+
+
+class Reconciliation(models.Model):
+    """One row: the latest comparison of the ledger with the gateway's books, and when the next is due."""
+
+    # While one runs, this is its lease.
+    due_at = models.DateTimeField(default=timezone.now)
+    is_running = models.BooleanField(default=False)
+    progress = models.PositiveIntegerField(default=0)
+    problem = models.TextField(blank=True)
+    # Of the last one that finished.
+    finished_at = models.DateTimeField(null=True)
+    compared = models.PositiveIntegerField(default=0)
+    differences = models.JSONField(default=list)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return "Reconciliation"
+
+    @property
+    def is_under_way(self) -> bool:
+        return self.is_running or self.due_at <= timezone.now()
 
 
 class SandboxPayout(models.Model):
@@ -88,6 +199,7 @@ class SandboxPayout(models.Model):
     key = models.UUIDField(unique=True)
     amount = models.PositiveBigIntegerField()
     currency = models.CharField(max_length=3)
+    created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
         default_permissions = ()

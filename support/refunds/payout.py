@@ -1,98 +1,132 @@
-"""Pay an approved refund exactly once, however often this runs and wherever it is killed."""
+"""Pay an approved refund exactly once, however often this runs and wherever it is killed.
+
+The row is `paying` on disk before anything is sent. From then on it is looked up before it is sent again.
+"""
 
 import logging
 from datetime import timedelta
 from uuid import UUID
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from agents_app.runtime.values import Escalation
-from support.accounts.actions import display_name
-from support.conversations.actions import queue_for_a_person, stop_turn
 from support.conversations.log import lock_conversation
-from support.conversations.models import Owner
 from support.conversations.notices import notify_staff
 from support.conversations.text import masked
 from support.core.database import on_database_thread
-from support.core.errors import Conflict, Refused
+from support.core.errors import Refused
 
-from .gateways import GATEWAYS
-from .gateways.base import Declined, Payout
-from .ledger import announce, move
-from .models import Refund, Status
+from .balance import check_balance
+from .decisions import other_refunds
+from .gateways import gateway_for, gateway_named, payout_of
+from .gateways.base import Declined, NoAnswer, Receipt
+from .ledger import announce, fail, move, unleased
+from .models import MANUAL, Refund, RefundSettings, Status
 
 logger = logging.getLogger(__name__)
 
-LEASE = timedelta(seconds=10)
-MAX_REFERENCE_CHARACTERS = 200
+TIMEOUTS_IN_A_LEASE = 3
+LONGEST_WAIT = timedelta(minutes=15)
+WHILE_PAUSED = timedelta(seconds=10)
 
 
 def pay_refund(refund_id: UUID | str) -> None:
-    claim = on_database_thread(claim_payout, refund_id).result()
-    if claim is None:
+    if (refund := on_database_thread(claim_payout, refund_id).result()) is None:
         return
-    refund, may_have_been_sent = claim
-    gateway = GATEWAYS[refund.gateway]
-    payout = Payout(refund.pk, refund.amount, refund.currency, refund.order.payment_ref)
+    answer: Receipt | Declined | NoAnswer
     try:
-        reference = (gateway.find(payout) if may_have_been_sent else None) or gateway.pay(payout)
-    except Declined as declined:
-        on_database_thread(fail_payout, refund, str(declined)).result()
+        answer = _ask_gateway(refund)
+    except (Declined, NoAnswer) as error:
+        answer = error
     except Exception:
-        logger.exception("The gateway gave no answer on refund %s. It will be asked again.", refund.pk)
-    else:
-        on_database_thread(_settle, refund, reference).result()
+        logger.exception("The payout of refund %s met an error. It will be tried again.", refund.pk)
+        answer = NoAnswer("The payout met an unexpected error. The worker's log has it.")
+    on_database_thread(record_answer, refund, answer).result()
 
 
 @transaction.atomic
-def claim_payout(refund_id: UUID | str) -> tuple[Refund, bool] | None:
-    """Take the row's lease, and say whether an earlier attempt may have reached the gateway."""
-    due = Refund.objects.filter(pk=refund_id, due_at__lte=timezone.now())
-    if not due.update(due_at=timezone.now() + LEASE):
+def claim_payout(refund_id: UUID | str) -> Refund | None:
+    """Take the row's lease, if it is due and a gateway must be asked."""
+    now = timezone.now()
+    due = Refund.objects.filter(unleased(), pk=refund_id, due_at__lte=now)
+    if (conversation_id := due.values_list("conversation", flat=True).first()) is None:
         return None
-    refund = Refund.objects.select_related("order").get(pk=refund_id)
-    if refund.status == Status.PAYING:
-        return refund, True
-    move(refund, Status.PAYING, gateway=settings.REFUND_GATEWAY)
-    return refund, False
+    conversation = lock_conversation(conversation_id)
+    if (refund := due.select_related("order").first()) is None:
+        return None
+    if refund.status == Status.APPROVED:
+        if refund.approval_id is None and RefundSettings.current().is_paused:
+            due.update(due_at=now + WHILE_PAUSED)
+            return None
+        order = refund.order
+        gateway = refund.gateway or gateway_for(order)
+        as_sent = {"gateway": gateway, "payment_ref": order.payment_ref, "refunded_before": order.refunded}
+        move(refund, Status.PAYING, actor=None, due_at=None, **as_sent)
+        try:
+            check_balance(
+                order, [row for row in other_refunds(refund) if row.status != Status.FLAGGED], refund.amount
+            )
+        except Refused as refusal:
+            fail(
+                conversation,
+                refund,
+                f"The order changed after it was approved, so nothing was sent. {refusal}",
+            )
+            return None
+        if gateway == MANUAL:
+            transaction.on_commit(notify_staff)
+            return None
+    refund.attempts += 1
+    refund.due_at = refund.lease_until = timezone.now() + TIMEOUTS_IN_A_LEASE * _timeout()
+    refund.save(update_fields=["attempts", "due_at", "lease_until"])
+    return refund
 
 
-@transaction.atomic
-def record_payout(refund: Refund, reference: str, *, by: User) -> None:
-    """Finance has paid outside Switchboard."""
-    conversation = lock_conversation(refund.conversation_id)
-    reference = masked(conversation, reference)
-    if not 0 < len(reference) <= MAX_REFERENCE_CHARACTERS:
-        raise Refused(f"Enter the payment's reference, in {MAX_REFERENCE_CHARACTERS} characters at most.")
-    move(refund, Status.PAID, actor=by, reference=reference, due_at=None)
-    announce(conversation, refund, author=display_name(by))
-
-
-@transaction.atomic
-def fail_payout(refund: Refund, why: str, *, by: User | None = None) -> None:
-    """The money has definitely not gone out. The customer is told, and gets a person."""
-    conversation = lock_conversation(refund.conversation_id)
-    move(refund, Status.FAILED, actor=by, due_at=None)
-    escalations = []
-    if conversation.owner == Owner.AGENT:
-        escalations = stop_turn(conversation)
-        reason = f"The refund on {refund.order} could not be paid: {masked(conversation, why)}"
-        escalations.append(queue_for_a_person(conversation, Escalation(reason), author=""))
-    announce(conversation, refund, *escalations, author=display_name(by) if by else "")
-
-
-@transaction.atomic
-def _settle(refund: Refund, reference: str | None) -> None:
-    conversation = lock_conversation(refund.conversation_id)
-    if reference is None:
-        Refund.objects.filter(pk=refund.pk).update(due_at=None)
-        transaction.on_commit(notify_staff)
-        return
+def _ask_gateway(refund: Refund) -> Receipt:
+    gateway, payout = gateway_named(refund.gateway), payout_of(refund)
+    if refund.attempts == 1:
+        return gateway.pay(payout)
+    if receipt := gateway.find(payout):
+        return receipt
+    if refund.reference or refund.status != Status.PAYING:
+        raise NoAnswer("The gateway once knew this payout, and now does not. It will not be sent again.")
     try:
-        move(refund, Status.PAID, reference=reference, due_at=None)
-    except Conflict:
-        return  # This attempt outlived its lease, and a later one has recorded the same payout.
-    announce(conversation, refund)
+        return gateway.pay(payout)
+    except Declined:
+        # What it declines may be a repeat of an earlier attempt that has only just gone through.
+        if receipt := gateway.find(payout):
+            return receipt
+        raise
+
+
+@transaction.atomic
+def record_answer(claimed: Refund, answer: Receipt | Declined | NoAnswer) -> None:
+    conversation = lock_conversation(claimed.conversation_id)
+    held = Refund.objects.filter(pk=claimed.pk, lease_until=claimed.lease_until)
+    if (refund := held.select_for_update(of=["self"]).select_related("order").first()) is None:
+        return  # This attempt has outlived its lease, and a later one knows better.
+    # A webhook that came meanwhile has moved `due_at`, and may bring news that this answer lacks.
+    asked_again_at = refund.due_at if refund.due_at != claimed.due_at else None
+    refund.lease_until, refund.due_at, refund.problem = None, None, ""
+    if isinstance(answer, Receipt):
+        refund.reference = answer.reference
+    match answer:
+        case Declined():
+            fail(conversation, refund, str(answer))
+        case Receipt(state="failed"):
+            fail(conversation, refund, answer.problem or "The gateway gave no reason.")
+        case Receipt(state="paid") if refund.status == Status.PAYING:
+            move(refund, Status.PAID)
+            announce(conversation, refund)
+        case NoAnswer() | Receipt(state="pending"):
+            refund.problem = masked(conversation, str(answer)) if isinstance(answer, NoAnswer) else ""
+            refund.due_at = timezone.now() + min(LONGEST_WAIT, _timeout() * 2 ** min(refund.attempts - 1, 16))
+            transaction.on_commit(notify_staff)
+    if refund.status != Status.FAILED:
+        refund.due_at = asked_again_at or refund.due_at
+    refund.save(update_fields=["lease_until", "due_at", "problem", "reference"])
+
+
+def _timeout() -> timedelta:
+    return timedelta(seconds=settings.GATEWAY_TIMEOUT)

@@ -1,10 +1,13 @@
-"""What is left to refund, and which requests need a person."""
+"""Which requests need a person, and why. Live chats and dry runs both ask here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
+from typing import Any
 
-from django.db.models import Q, Sum
+from django.db.models import Sum
 from django.utils import timezone
 
 from agents_app.runtime.values import Entry
@@ -12,69 +15,110 @@ from support.core.errors import Refused
 from support.core.money import display_amount, to_minor
 from support.orders.models import Order
 
-from .models import COUNTED, Refund, RefundPolicy, Status
+from .balance import check_balance, refunded_elsewhere, spoken_for
+from .models import COUNTED, Refund, RefundPolicy, RefundSettings, Status
 
-WINDOW = timedelta(days=30)
+CUSTOMER_WINDOW = timedelta(days=30)
+CAP_WINDOW = timedelta(days=1)
+
+_EARLIER: dict[str, str] = {
+    Status.FLAGGED: "Another request on this order, for {}, is waiting.",
+    Status.REJECTED: "An earlier request on this order, for {}, was rejected.",
+    Status.EXPIRED: "An earlier request on this order, for {}, expired.",
+    Status.WITHDRAWN: "An earlier request on this order, for {}, was withdrawn.",
+    Status.FAILED: "An earlier refund of {} on this order could not be paid.",
+}
+_GUARDRAIL = {"flag": "flagged this conversation", "failed": "could not check this conversation"}
 
 
-def refundable(order: Order, refunds: Iterable[Refund]) -> int:
-    counted = sum(refund.amount for refund in refunds if refund.status in COUNTED)
-    return max(0, order.total - order.refunded - counted)
+@dataclass(frozen=True)
+class Circumstances:
+    order: Order
+    earlier: Collection[Refund]
+    """The order's other rows."""
+    policy: RefundPolicy | None
+    settings: RefundSettings
+    asker_id: int | None
+    """The conversation's customer."""
+    transcript: Iterable[Entry]
+    """At least its guardrail lines: all of them, since agents go on reading what was flagged."""
+    unstored: int = 0
+    """What a dry run has approved so far."""
 
 
-def check_balance(order: Order, others: Iterable[Refund], amount: int) -> None:
-    if amount > (left := refundable(order, others)):
-        message = f"Only {display_amount(left, order.currency)} is left to refund on this order."
-        raise Refused(message, code="over_balance")
-
-
-def checked_amount(order: Order, others: Iterable[Refund], amount: Decimal) -> int:
-    """The amount in minor units, if it can be refunded."""
+def assess(amount: Decimal | str, facts: Circumstances) -> tuple[int, list[str]]:
+    """The amount in minor units, if it can be refunded at all, and the reasons to flag it."""
+    order = facts.order
     if not (minor := to_minor(amount, order.currency)):
         raise Refused("The amount must be more than zero.", code="invalid_amount")
-    check_balance(order, others, minor)
-    return minor
-
-
-def reasons_from_guardrails(transcript: Iterable[Entry]) -> list[str]:
-    """For the whole conversation, since agents go on reading what was flagged or went unchecked."""
-    what_it_did = {"flag": "flagged this conversation", "failed": "could not check this conversation"}
-    reasons = (
-        f"The guardrail rule “{entry.data['rule']}” {what_it_did[entry.rule_action]}."
-        for entry in transcript
-        if entry.rule_action in what_it_did
-    )
-    return list(dict.fromkeys(reasons))
-
-
-def reasons_to_flag(
-    policy: RefundPolicy | None, order: Order, earlier: list[Refund], amount: int, *, unstored: int = 0
-) -> list[str]:
-    """No reasons means that the refund is approved. The caller holds the policy's lock.
-
-    `unstored` is what a dry run has approved so far.
-    """
-    reasons = []
-    if policy is None:
-        reasons.append(f"No automatic limit is set for {order.currency}, so every refund needs a person.")
+    check_balance(order, facts.earlier, minor)
+    reasons = [*_doubts(facts), *_history(order, facts.earlier)]
+    if facts.policy is None:
+        reasons.append(f"No refund policy is set for {order.currency}, so every refund needs a person.")
     else:
-        limit = display_amount(policy.automatic_limit, order.currency)
-        if amount > policy.automatic_limit:
-            reasons.append(f"It is over the automatic limit of {limit}.")
-        elif (total := amount + unstored + _paid_automatically(order)) > policy.automatic_limit:
-            together = display_amount(total, order.currency)
-            reasons.append(
-                f"With this customer's earlier automatic refunds it makes {together}, over {limit}."
-            )
-    if any(refund.approval_id or refund.status in (Status.FLAGGED, Status.FAILED) for refund in earlier):
-        reasons.append("An earlier request on this order needed a person.")
-    if order.status == Order.Status.CANCELLED:
-        reasons.append("The order is cancelled, so the shop may have refunded it already.")
-    return reasons
+        reasons += [*_limits(facts.policy, facts, minor), *_eligibility(facts.policy, order)]
+    if facts.settings.is_paused:
+        reasons.append("Automatic refunds are paused.")
+    return minor, list(dict.fromkeys(reasons))
 
 
-def _paid_automatically(order: Order) -> int:
-    """On this order ever, and to this customer lately, so that splitting a request gains nothing."""
-    recent = Q(order__customer=order.customer_id, created_at__gte=timezone.now() - WINDOW)
-    automatic = Refund.objects.filter(approval=None, currency=order.currency, status__in=COUNTED)
-    return automatic.filter(Q(order=order) | recent).aggregate(sum=Sum("amount"))["sum"] or 0
+def needs_two(policy: RefundPolicy | None, order: Order, others: Collection[Refund], amount: int) -> bool:
+    """By the order's sum, so that splitting a request gains nothing."""
+    threshold = policy.two_approvers_above if policy else None
+    return threshold is not None and amount + spoken_for(order, others) > threshold
+
+
+def _doubts(facts: Circumstances) -> Iterator[str]:
+    if facts.asker_id != facts.order.customer_id:
+        yield "The customer is not signed in, and has given only the order's number and e-mail address."
+    for entry in facts.transcript:
+        if entry.rule_action in _GUARDRAIL:
+            yield f"The guardrail rule “{entry.data['rule']}” {_GUARDRAIL[entry.rule_action]}."
+
+
+def _history(order: Order, earlier: Collection[Refund]) -> Iterator[str]:
+    if elsewhere := refunded_elsewhere(order, earlier):
+        yield f"The shop has already refunded {display_amount(elsewhere, order.currency)} of this order."
+    if granted := sum(row.amount for row in earlier if row.status not in _EARLIER):
+        yield f"Earlier refunds on this order come to {display_amount(granted, order.currency)}."
+    latest = {row.status: row for row in earlier if row.status in _EARLIER}
+    for status, row in latest.items():
+        yield _EARLIER[status].format(row.amount_text)
+
+
+def _limits(policy: RefundPolicy, facts: Circumstances, amount: int) -> Iterator[str]:
+    show, order = partial(display_amount, currency=policy.currency), facts.order
+    if amount > policy.order_limit:
+        yield f"It is over the automatic limit of {show(policy.order_limit)} an order."
+    else:
+        sums = [
+            (
+                "this customer's automatic refunds in 30 days",
+                policy.customer_limit,
+                CUSTOMER_WINDOW,
+                {"order__customer": order.customer_id},
+            ),
+            ("all automatic refunds in 24 hours", policy.daily_cap, CAP_WINDOW, {}),
+        ]
+        for what, limit, window, which in sums:
+            if (
+                limit is not None
+                and (total := amount + facts.unstored + _automatic(policy, window, which)) > limit
+            ):
+                yield f"It brings {what} to {show(total)}, over the limit of {show(limit)}."
+    if needs_two(policy, order, facts.earlier, amount):
+        yield f"Refunds of over {show(policy.two_approvers_above or 0)} on one order need two approvers."
+
+
+def _automatic(policy: RefundPolicy, window: timedelta, which: dict[str, Any]) -> int:
+    """The caller holds the policy's lock, or two requests could both fit under a limit."""
+    rows = Refund.objects.filter(approval=None, currency=policy.currency, status__in=COUNTED, **which)
+    return rows.filter(created_at__gte=timezone.now() - window).aggregate(sum=Sum("amount"))["sum"] or 0
+
+
+def _eligibility(policy: RefundPolicy, order: Order) -> Iterator[str]:
+    if order.status not in policy.order_states:
+        yield f"The order is {order.status}, which does not qualify for an automatic refund."
+    event, at = ("delivered", order.delivered_at) if order.delivered_at else ("placed", order.placed_at)
+    if policy.return_days and (days := (timezone.now() - at).days) > policy.return_days:
+        yield f"The order was {event} {days} days ago, outside the return window of {policy.return_days}."

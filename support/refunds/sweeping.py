@@ -1,12 +1,15 @@
 from django.utils import timezone
 
-from support.core.background import wake
+from support.approvals.sweeping import wake_overdue_approvals
 
-from .actions import PAY_TASK
+from .ledger import unleased, wake_payout
 from .models import Refund
+from .reconciling import wake_reconciliation_if_due
 
 
 def wake_due_refund_work() -> None:
-    due = Refund.objects.filter(due_at__lte=timezone.now()).order_by("due_at")
+    due = Refund.objects.filter(unleased(), due_at__lte=timezone.now()).order_by("due_at")
     for refund_id in due.values_list("pk", flat=True)[:100]:
-        wake(PAY_TASK, refund_id)
+        wake_payout(refund_id)
+    wake_overdue_approvals()
+    wake_reconciliation_if_due()

@@ -42,6 +42,10 @@ class TicketArguments(BaseModel):
     priority: Priority = Field(default_factory=_usual_priority)
 
 
+class NoArguments(BaseModel):
+    pass
+
+
 class SearchArguments(BaseModel):
     query: str = Field(description="A few words that the article would use.", max_length=1000)
 
@@ -73,6 +77,28 @@ REQUEST_REFUND = ToolSpec(
     identifiers=("order_id",),
     facts=("order_id",),
 )
+GET_REFUNDS = ToolSpec(
+    name="get_refunds",
+    description=(
+        "List the customer's latest refunds and where each stands. Use it to check on a refund, or for news "
+        "of my refund, when no order is named (退款进度、到账)."
+    ),
+    arguments=NoArguments,
+    results=("refunds",),
+    identifiers=("order_id",),
+)
+WITHDRAW_REFUND = ToolSpec(
+    name="withdraw_refund",
+    description=(
+        "Take back an order's refund requests that still wait for approval, when the customer says so "
+        "in words such as withdraw, retract, 撤回, 撤销. An approved refund cannot be taken back."
+    ),
+    arguments=OrderArguments,
+    checked_at=BEFORE_IT_RUNS,
+    results=("order_id", "refunds"),
+    identifiers=("order_id",),
+    facts=("order_id",),
+)
 OPEN_TICKET = ToolSpec(
     name="open_ticket",
     description=(
@@ -93,4 +119,4 @@ SEARCH_HELP = ToolSpec(
     results=(ARTICLES,),
 )
 
-DESK_TOOLS = (GET_ORDER, REQUEST_REFUND, OPEN_TICKET, SEARCH_HELP)
+DESK_TOOLS = (GET_ORDER, REQUEST_REFUND, GET_REFUNDS, WITHDRAW_REFUND, OPEN_TICKET, SEARCH_HELP)

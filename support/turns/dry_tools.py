@@ -1,12 +1,15 @@
 """The tools of a dry run. They read real orders, answer as the live ones would, and write nothing."""
 
 from agents_app.runtime.values import Entry, Kind
+from support.conversations.addresses import addresses_in
+from support.identity.claims import address_needed
 from support.orders.models import Order
-from support.refunds.models import Refund, RefundPolicy, Status
-from support.refunds.policy import checked_amount, reasons_from_guardrails, reasons_to_flag
+from support.refunds.decisions import nothing_waiting
+from support.refunds.models import Refund, RefundPolicy, RefundSettings, Status
+from support.refunds.policy import Circumstances, assess
 
-from .catalogue import RefundArguments, TicketArguments
-from .tools import Result, Tools, exact_amount, refund_result, ticket_result
+from .catalogue import OrderArguments, RefundArguments, TicketArguments
+from .tools import Result, Tools, exact_amount, refund_result, ticket_result, withdrawal_result
 
 
 class DryTools(Tools):
@@ -26,21 +29,44 @@ class DryTools(Tools):
     def ledger_of(self, order: Order) -> list[Refund]:
         return super().ledger_of(order) + [refund for refund in self._refunds if refund.order_id == order.pk]
 
+    def latest_refunds(self) -> list[Refund]:
+        return [*reversed(self._refunds), *super().latest_refunds()]
+
+    def claim(self, number: str) -> None:
+        """Never a match, or editors could try addresses against real orders without limit."""
+        if not any(addresses_in(entry.text) for entry in self._transcript if entry.kind == Kind.CUSTOMER):
+            raise address_needed()
+        self.notes.append(
+            "No order was looked up. In a live chat the right number and address would open it."
+        )
+
+    def withdraw_refund(self, arguments: OrderArguments) -> Result:
+        order = self.own_order(arguments.order_id)
+        if not (waiting := [row for row in self.ledger_of(order) if row.status == Status.FLAGGED]):
+            raise nothing_waiting()
+        for refund in waiting:
+            refund.status = Status.WITHDRAWN  # In memory only.
+        self.notes.append("Nothing real was withdrawn. In a live chat the request would leave the queue.")
+        return withdrawal_result(order, waiting)
+
     def request_refund(self, arguments: RefundArguments) -> Result:
         order = self.own_order(arguments.order_id)
         for refund in self._refunds:
             if (refund.order_id, refund.request_seq) == (order.pk, self._request_seq):
                 return refund_result(order, refund, is_new=False)
-        earlier = self.ledger_of(order)
-        amount = checked_amount(order, earlier, exact_amount(arguments))
-        policy = RefundPolicy.objects.filter(currency=order.currency).first()
         approved = [
             row for row in self._refunds if (row.status, row.currency) == (Status.APPROVED, order.currency)
         ]
-        reasons = reasons_to_flag(
-            policy, order, earlier, amount, unstored=sum(row.amount for row in approved)
+        facts = Circumstances(
+            order,
+            self.ledger_of(order),
+            RefundPolicy.objects.filter(currency=order.currency).first(),
+            RefundSettings.current(),
+            self.customer_id,
+            self._transcript,
+            unstored=sum(row.amount for row in approved),
         )
-        reasons += reasons_from_guardrails(self._transcript)
+        amount, reasons = assess(exact_amount(arguments), facts)
         refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
         refund.status = Status.FLAGGED if reasons else Status.APPROVED
         self._refunds.append(refund)

@@ -7,7 +7,7 @@ from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Delta, Discard, Entry, Kind, Outcome, Step, ToolStarted
 from support.core.database import in_database
-from support.refunds.actions import release_payouts
+from support.refunds.requests import release_payouts
 
 from .attempt import Attempt, Stale
 from .heartbeat import kept_alive

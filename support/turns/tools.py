@@ -5,25 +5,40 @@ from collections.abc import Callable
 from decimal import Decimal
 from functools import partial
 from typing import Any
+from uuid import UUID
+
+from django.db import transaction
 
 from agents_app.runtime.tools import ARTICLES, Handlers
-from support.conversations.models import Conversation
+from support.conversations.models import Conversation, Customer
 from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.money import plain_amount
+from support.identity.claims import claim_order, orders_within_reach
 from support.knowledge.search import search_articles
 from support.orders.lookup import find_order
 from support.orders.models import Order
-from support.refunds import actions as refunds
+from support.refunds import decisions, requests
+from support.refunds.balance import refundable
 from support.refunds.models import Refund
-from support.refunds.policy import refundable
 from support.tickets import actions as tickets
 
 from .attempt import Attempt
-from .catalogue import DESK_TOOLS, OrderArguments, RefundArguments, SearchArguments, TicketArguments
+from .catalogue import (
+    DESK_TOOLS,
+    NoArguments,
+    OrderArguments,
+    RefundArguments,
+    SearchArguments,
+    TicketArguments,
+)
 
 Result = dict[str, Any]
 
+REFUNDS_LISTED = 10
+_NOT_SIGNED_IN = (
+    "This visitor is not signed in. Ask for the order's number and e-mail address, and look it up."
+)
 _ALREADY_REQUESTED = (
     "Nothing new was requested: this is the refund already made on this order for the customer's message. "
     "If they are owed more, ask them to confirm the rest, and request it then."
@@ -33,8 +48,8 @@ _ALREADY_REQUESTED = (
 class Tools(ABC):
     """Each tool is the method of its name. Those that only read are the same in a live chat and a dry run."""
 
-    def __init__(self, customer_id: int | None, team_id: int) -> None:
-        self.customer_id, self.team_id = customer_id, team_id
+    def __init__(self, customer_id: int | None, team_id: int, conversation_id: UUID | None = None) -> None:
+        self.customer_id, self.team_id, self.conversation_id = customer_id, team_id, conversation_id
 
     def handlers(self) -> Handlers:
         return {tool.name: partial(_answer, getattr(self, tool.name)) for tool in DESK_TOOLS}
@@ -43,7 +58,14 @@ class Tools(ABC):
     def request_refund(self, arguments: RefundArguments) -> Result: ...
 
     @abstractmethod
+    def withdraw_refund(self, arguments: OrderArguments) -> Result: ...
+
+    @abstractmethod
     def open_ticket(self, arguments: TicketArguments) -> Result: ...
+
+    @abstractmethod
+    def claim(self, number: str) -> Order | None:
+        """Try an anonymous visitor's order number against the e-mail address that they have given."""
 
     def search_help(self, arguments: SearchArguments) -> Result:
         hits = search_articles(self.team_id, arguments.query)
@@ -65,11 +87,24 @@ class Tools(ABC):
             "tracking_number": order.tracking_number,
             "eta": order.eta and order.eta.isoformat(),
             "delivered_at": order.delivered_at and order.delivered_at.date().isoformat(),
-            "refunds": [
-                {"amount": plain_amount(row.amount, row.currency), "status": row.status} for row in ledger
-            ],
+            "refunds": [_standing(row) for row in ledger],
         }
         return {key: value for key, value in result.items() if value}
+
+    def get_refunds(self, arguments: NoArguments) -> Result:
+        refunds = [
+            {"order_id": row.order.number, "currency": row.currency} | _standing(row)
+            for row in self.latest_refunds()[:REFUNDS_LISTED]
+        ]
+        if not refunds and self._is_anonymous():
+            raise Refused(_NOT_SIGNED_IN, code="order_needed")
+        return {"refunds": refunds}
+
+    def latest_refunds(self) -> list[Refund]:
+        if self.customer_id is None:
+            return []
+        rows = Refund.objects.filter(order__in=orders_within_reach(self.customer_id, self.conversation_id))
+        return list(rows.select_related("order").order_by("-created_at")[:REFUNDS_LISTED])
 
     def ledger_of(self, order: Order) -> list[Refund]:
         return list(order.refunds.order_by("created_at"))
@@ -77,7 +112,14 @@ class Tools(ABC):
     def own_order(self, number: str) -> Order:
         if self.customer_id and (order := find_order(self.customer_id, number)):
             return order
-        raise Refused("This customer has no order with that number.", code="order_not_found")
+        if not self._is_anonymous():
+            raise Refused("This customer has no order with that number.", code="order_not_found")
+        if order := self.claim(number):
+            return order
+        raise Refused("No order has both that number and that e-mail address.", code="no_match")
+
+    def _is_anonymous(self) -> bool:
+        return not Customer.objects.filter(pk=self.customer_id or 0, external_id__isnull=False).exists()
 
 
 async def _answer(tool: Callable[[Any], Result], arguments: Any) -> Result:
@@ -85,6 +127,15 @@ async def _answer(tool: Callable[[Any], Result], arguments: Any) -> Result:
         return await in_database(tool, arguments)
     except Refused as refusal:
         return {"error": refusal.code, "message": str(refusal)}
+
+
+def _standing(refund: Refund) -> Result:
+    amount, since = plain_amount(refund.amount, refund.currency), refund.moved_at.date().isoformat()
+    return {"amount": amount, "status": refund.status, "since": since}
+
+
+def withdrawal_result(order: Order, refunds: list[Refund]) -> Result:
+    return {"order_id": order.number, "currency": order.currency, "refunds": list(map(_standing, refunds))}
 
 
 def exact_amount(arguments: RefundArguments) -> Decimal:
@@ -107,14 +158,14 @@ def ticket_result(number: int) -> Result:
 
 class LiveTools(Tools):
     def __init__(self, attempt: Attempt) -> None:
-        super().__init__(attempt.claim.customer_id, attempt.claim.team_id)
+        super().__init__(attempt.claim.customer_id, attempt.claim.team_id, attempt.claim.conversation_id)
         self._attempt = attempt
 
     def request_refund(self, arguments: RefundArguments) -> Result:
         order, attempt = self.own_order(arguments.order_id), self._attempt
 
         def effect(conversation: Conversation) -> Result:
-            refund, is_new = refunds.request_refund(
+            refund, is_new = requests.request_refund(
                 conversation,
                 order,
                 exact_amount(arguments),
@@ -125,6 +176,18 @@ class LiveTools(Tools):
             return refund_result(order, refund, is_new=is_new)
 
         return attempt.take_effect(effect)
+
+    def withdraw_refund(self, arguments: OrderArguments) -> Result:
+        order, seq = self.own_order(arguments.order_id), self._attempt.claim.first_unanswered
+        return self._attempt.take_effect(
+            lambda conversation: withdrawal_result(
+                order, decisions.withdraw_waiting(conversation, order, request_seq=seq)
+            )
+        )
+
+    @transaction.atomic
+    def claim(self, number: str) -> Order | None:
+        return claim_order(self._attempt.lock(), number)
 
     def open_ticket(self, arguments: TicketArguments) -> Result:
         attempt = self._attempt

@@ -100,10 +100,10 @@ def test_the_environments_provider_lasts_as_long_as_its_variables(db, settings):
 
 def test_a_refund_limit_is_typed_in_whole_units(desk, root):
     policy = RefundPolicy.objects.get()
-    assert "at most 2 decimal places" in submit(root, policy, automatic_limit="1.234").text
-    submit(root, policy, automatic_limit="49.90")
+    assert "at most 2 decimal places" in submit(root, policy, order_limit="1.234").text
+    submit(root, policy, order_limit="49.90", daily_cap="1000")
     submit(root, policy)
-    assert RefundPolicy.objects.get().automatic_limit == 49_90
+    assert RefundPolicy.objects.get().order_limit == 49_90
 
 
 def test_every_admin_page_opens(desk, root):

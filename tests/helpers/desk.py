@@ -58,7 +58,7 @@ class Desk:
         Provider.objects.create(name="main", base_url=model.url, model="m", input_price=2, output_price=10)
         self.team = import_team(SHOP)
         publish_team(self.team, by=None)
-        RefundPolicy.objects.create(currency="USD", automatic_limit=500_00)
+        RefundPolicy.objects.create(currency="USD", order_limit=500_00, customer_limit=500_00)
         self.cleo = Customer.objects.create(external_id="cleo", name="Cleo")
         self.order = add_order(self.cleo, "ORD-1")
         add_order(self.cleo, "ORD-2")

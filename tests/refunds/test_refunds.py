@@ -17,8 +17,7 @@ from support.conversations.models import Conversation
 from support.core.errors import Conflict, Refused
 from support.ops.housekeeping import sweep
 from support.orders.models import Order
-from support.refunds import actions, payout
-from support.refunds.gateways import GATEWAYS
+from support.refunds import actions, ledger, payout, requests
 from support.refunds.gateways.base import Declined
 from support.refunds.gateways.sandbox import SandboxGateway
 from support.refunds.models import Refund, RefundPolicy, SandboxPayout

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from agents_app.guardrails import personal_data
 from agents_app.guardrails.folding import fold
 
+ADDRESS = "[email ••••]"
+"""As a masking rule leaves one."""
 _IDENTIFIER = re.compile(
     r"""(?<![a-z0-9])(?!(?:usd|cny|rmb|eur|gbp)\d)(?:
           [a-z]{1,6}(?:-[a-z]*\d[a-z0-9]*)+ | [a-z]{1,4}\d{3,}[a-z0-9]* | \d{8,}
@@ -41,6 +44,12 @@ def identifiers(text: str) -> list[str]:
 
 def without_identifiers(folded: str, placeholder: str) -> str:
     return _IDENTIFIER.sub(placeholder, folded)
+
+
+def without_addresses(text: str) -> str:
+    for start, end, _ in reversed(personal_data.find(["email"], text)):
+        text = f"{text[:start]}{ADDRESS}{text[end:]}"
+    return text
 
 
 def shaped_like(example: str, text: str) -> list[str]:

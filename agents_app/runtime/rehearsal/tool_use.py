@@ -19,6 +19,7 @@ _MENDED_BY: dict[str, Finder] = {
     "invalid_amount": details.amounts,
     "over_balance": details.amounts,
 }
+_MENDED_BY_AN_ADDRESS = ("email_needed", "no_match")
 
 
 class ToolUse:
@@ -81,7 +82,7 @@ class ToolUse:
 
     def look_up(self, tool: ToolView) -> Move:
         # Of several identifiers the first will do, since reading harms nothing.
-        first = details.identifiers(self._chat.message)[:1]
+        first = details.identifiers(self._messages[0])[:1]
         known = {} if intent.means_another(self._request) else self._remembered(tool)
         move = self._call(tool, known | tool.fill([*first, *self._answers, self._request]))
         done = self._done(tool)
@@ -99,8 +100,16 @@ class ToolUse:
             for name in tool.required
             for language in get_args(Language)
         }
-        messages = [self._chat.message]
-        for earlier, question in self._chat.met_only_with(asked):
+        for_an_address = {Wording(language).question("email") for language in get_args(Language)}
+        # The desk reads an address for itself, and its digits are no amount.
+        messages = [details.without_addresses(self._chat.message)]
+        for said, question in self._chat.met_only_with([*asked, *for_an_address]):
+            earlier = details.without_addresses(said)
+            if question in for_an_address:
+                if details.ADDRESS not in messages[-1]:
+                    break
+                messages.append(earlier)
+                continue
             tool, name = asked[question]
             if tool.finder(name) is details.identifiers and messages[-1].isdecimal():
                 messages[-1] = f"#{messages[-1]}"  # Or it would be read as an amount.
@@ -153,6 +162,8 @@ class ToolUse:
 
     def _call(self, tool: ToolView, arguments: dict[str, Any]) -> Move:
         if done := self._done(tool):
+            if done.result.get("error") in _MENDED_BY_AN_ADDRESS:
+                return f"{self._wording.result(done)} {self._wording.question('email')}"
             finder = _MENDED_BY.get(str(done.result.get("error")))
             questions = [self._question(tool, name) for name in tool.named(finder)] if finder else []
             return " ".join([self._wording.result(done), *questions[:1]])

@@ -11,6 +11,7 @@ from .chat import Call
 _GLOSSARY = {
     "order_id": ("order number", "订单号"),
     "amount": ("amount", "金额"),
+    "email": ("e-mail address on the order", "下单时使用的邮箱"),
     "status": ("status", "状态"),
     "items": ("items", "商品"),
     "total": ("total", "总额"),
@@ -34,9 +35,19 @@ _REFUND_STATES = {
     "paid": ("has been paid", "已退回"),
     "rejected": ("was declined", "未获批准"),
     "failed": ("could not be paid", "打款失败"),
+    "expired": ("has expired", "申请已过期"),
+    "withdrawn": ("is withdrawn", "申请已撤回"),
 }
 _ERRORS = {
     "order_not_found": ("I can't find order **{}** on your account.", "您的账户下没有找到订单 **{}**。"),
+    "email_needed": ("You are not signed in.", "您尚未登录。"),
+    "order_needed": ("You are not signed in. Please name the order.", "您尚未登录，请提供订单号。"),
+    "no_match": ("I can't find order **{}** with that address.", "没有找到与该邮箱对应的订单 **{}**。"),
+    "too_many_tries": (
+        "That was too many tries. Please sign in at the shop, or ask for a person.",
+        "尝试次数过多。请先登录商城，或回复“转人工”。",
+    ),
+    "nothing_waiting": ("No request on order **{}** is waiting.", "订单 **{}** 没有待审核的申请。"),
     "invalid_amount": ("That amount is not valid for order **{}**.", "该金额不适用于订单 **{}**。"),
     "over_balance": (
         "That is more than can be refunded on order **{}**.",
@@ -129,10 +140,10 @@ class Wording:
         if "ticket" in result:
             return self._say(*_TICKET).format(result["ticket"])
         if order and "amount" in result and result.get("status") in _REFUND_STATES:
-            sentence = self._say(
-                "Your refund of **{0}** on order **{1}** {2}.", "订单 **{1}** 的 **{0}** 退款{2}。"
-            )
-            return sentence.format(_money(result["amount"], result), order, self._refund_state(result))
+            return self._refund(result | {"order_id": order})
+        if "refunds" in result and "status" not in result:
+            refunds = [self._refund(result | refund) for refund in result["refunds"]]
+            return "\n\n".join(refunds) or self._say("I can see no refunds for you.", "您目前没有退款记录。")
         if order:
             heading = self._say("Here is order **{}**:", "订单 **{}** 的情况如下：").format(order)
         else:
@@ -159,6 +170,14 @@ class Wording:
         if name in _MONEY_FIELDS:
             return _money(value, result)
         return self._word(str(value)) if name == "status" else str(value)
+
+    def _refund(self, refund: dict[str, Any]) -> str:
+        sentence = self._say(
+            "Your refund of **{0}** on order **{1}** {2}.", "订单 **{1}** 的 **{0}** 退款{2}。"
+        )
+        return sentence.format(
+            _money(refund["amount"], refund), refund["order_id"], self._refund_state(refund)
+        )
 
     def _refund_state(self, refund: dict[str, Any]) -> str:
         status = str(refund.get("status"))

@@ -154,7 +154,8 @@ agents:
     instructions: |
       # Your job
       - You handle refunds, returns, exchanges, damaged or broken goods and double charges (退款、退货、换货、坏了、破损、重复扣款).
-      - Call request_refund only when the customer has asked for money back on that order, and once for each request. For a question about an earlier refund, call get_order.
+      - Call request_refund only when the customer has asked for money back on that order, and once for each request. For a question about an earlier refund, call get_order, or get_refunds if they name no order.
+      - Call withdraw_refund only when the customer takes back a request that is still flagged.
       - Ask for the order number if you lack it. If you lack the amount, call get_order, say what is refundable and ask how much. Never guess an amount.
       - Report the status as it is: flagged means a colleague must review it first; approved or paying means it is not paid yet; only paid means paid.
       - For an exchange, get the order number and what they want instead, then call open_ticket. Give the ticket's number, and do not say that it is arranged.
@@ -167,7 +168,7 @@ agents:
       - 商品破损、坏了、发错或有质量问题：非常抱歉，我们可以退款或补发，请告诉我们您的选择。
       - Charged twice or overcharged: we will refund the extra charge. Just ask for a refund, with the amount.
       - 重复扣款或多扣：多收的部分可以退回，请告诉我们“退款”和金额。
-    tools: [get_order, request_refund, open_ticket, search_help, escalate]
+    tools: [get_order, request_refund, get_refunds, withdraw_refund, open_ticket, search_help, escalate]
     handoffs:
       - to: triage
         description: >-

@@ -7,7 +7,7 @@ from django.db import connection
 
 from agents_app.definitions.endpoints import model_status
 from agents_app.definitions.specs import live_team
-from support.environment import LOOPBACK_HOSTS
+from support.environment.variables import LOOPBACK_HOSTS
 from support.ops import server
 from support.ops.command import ServiceCommand
 

@@ -1,6 +1,5 @@
 """Read and check the environment variables that configure an install."""
 
-import os
 import secrets
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +9,8 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
-MIN_SECRET_KEY = 32
+from .variables import check_secret, check_transport, positive_number, variable
+
 DATABASE_FILE = "switchboard.sqlite3"
 DEMO_MARKER = "demo.json"
 
@@ -31,26 +30,25 @@ class Environment:
 
 
 def read_environment() -> Environment:
-    demo = _text("SWITCHBOARD_DEMO") == "1"
+    demo = variable("SWITCHBOARD_DEMO") == "1"
     default_home = "~/.switchboard-demo" if demo else "~/.switchboard"
-    home = Path(_text("SWITCHBOARD_HOME") or default_home).expanduser().resolve()
+    home = Path(variable("SWITCHBOARD_HOME") or default_home).expanduser().resolve()
     # The demo lets anyone act as any customer, so it must never reach a real install's data.
     database_url, redis_url, secret_key, public_url = (
-        "" if demo else _text(name) for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL")
+        "" if demo else variable(name) for name in ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL")
     )
     if demo and (home / DATABASE_FILE).exists() and not (home / DEMO_MARKER).exists():
         raise ImproperlyConfigured(f"{home} holds a real install. Unset SWITCHBOARD_HOME to run the demo.")
     if database_url or redis_url:
         _check_production(redis_url)
-    if secret_key and len(secret_key) < MIN_SECRET_KEY:
-        raise ImproperlyConfigured(f"SECRET_KEY must be at least {MIN_SECRET_KEY} random characters.")
+    check_secret("SECRET_KEY", secret_key)
     return Environment(
         demo=demo,
         home=home,
         database=postgresql(database_url) if database_url else sqlite(home / DATABASE_FILE),
         redis_url=redis_url,
         public_url=_public_url(public_url),
-        rate_limit_factor=_rate_limit_factor(),
+        rate_limit_factor=positive_number("RATE_LIMIT_FACTOR", 1),
         provider=_provider(),
         secret_key=_prepare_home(home, secret_key) if not redis_url else secret_key,
     )
@@ -79,13 +77,9 @@ def postgresql(url: str) -> dict[str, Any]:
     return database | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options | database.get("OPTIONS", {})}
 
 
-def _text(name: str) -> str:
-    return os.environ.get(name, "").strip()
-
-
 def _check_production(redis_url: str) -> None:
     needed = ("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL")
-    if missing := [name for name in needed if not _text(name)]:
+    if missing := [name for name in needed if not variable(name)]:
         raise ImproperlyConfigured(
             f"A production install also needs {' and '.join(missing)}. "
             "For an embedded one, unset DATABASE_URL and REDIS_URL."
@@ -100,20 +94,12 @@ def _public_url(url: str) -> str:
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
         raise ImproperlyConfigured("PUBLIC_URL must look like https://support.example.com, with no path.")
-    if parts.scheme == "http" and parts.hostname not in LOOPBACK_HOSTS:
-        raise ImproperlyConfigured("PUBLIC_URL must use https. Plain http is allowed on loopback only.")
+    check_transport("PUBLIC_URL", url)
     return f"{parts.scheme}://{parts.netloc}"
 
 
-def _rate_limit_factor() -> float:
-    text = _text("RATE_LIMIT_FACTOR") or "1"
-    if not text.replace(".", "", 1).isdecimal() or not float(text):
-        raise ImproperlyConfigured("RATE_LIMIT_FACTOR must be a number above 0.")
-    return float(text)
-
-
 def _provider() -> dict[str, str]:
-    base_url, api_key, model = map(_text, ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"))
+    base_url, api_key, model = map(variable, ("OPENAI_BASE_URL", "OPENAI_API_KEY", "OPENAI_MODEL"))
     if base_url and (not base_url.startswith(("http://", "https://")) or base_url.endswith("/completions")):
         raise ImproperlyConfigured("OPENAI_BASE_URL must look like http://localhost:11434/v1.")
     if base_url and not model:

@@ -1,0 +1,27 @@
+from typing import Any, cast
+
+from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+from .actions import audit
+
+
+class AuditedAdmin(admin.ModelAdmin):
+    """For settings that decide where money goes: the audit log gets each value as it was typed."""
+
+    audit_as: str
+
+    def save_model(self, request: HttpRequest, obj: Model, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        typed = {name: form[name].data for name in form.changed_data}
+        audit(f"{self.audit_as}.set", obj, actor=cast(User, request.user), of=str(obj), **typed)
+
+    def delete_model(self, request: HttpRequest, obj: Model) -> None:
+        audit(f"{self.audit_as}.deleted", obj, actor=cast(User, request.user), of=str(obj))
+        super().delete_model(request, obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> None:
+        for obj in queryset:
+            self.delete_model(request, obj)

@@ -1,0 +1,23 @@
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_POST
+
+from support.refunds.actions import ask_gateway_now
+from support.refunds.gateways import gateway_named, gateways_set_up
+from support.refunds.gateways.base import BadWebhook
+from support.refunds.models import Refund
+
+
+@csrf_exempt
+@require_POST
+def gateway_webhook(request: HttpRequest, name: str) -> HttpResponse:
+    """A webhook only says "look", so one that comes twice or out of order does no harm."""
+    if name not in gateways_set_up():
+        return JsonResponse({"detail": "No such gateway is set up."}, status=404)
+    try:
+        key = gateway_named(name).key_in_webhook(request.headers, request.body)
+    except BadWebhook as error:
+        return JsonResponse({"detail": str(error)}, status=400)
+    if key and (refund := Refund.objects.filter(pk=key, gateway=name).first()):
+        ask_gateway_now(refund)
+    return JsonResponse({})

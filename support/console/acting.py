@@ -1,0 +1,48 @@
+"""Make views of functions that act. The socket redraws whatever they change."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+
+from support.core.errors import Refused
+
+
+class StaffRequest(HttpRequest):
+    user: User
+
+
+def action(permission: str, rows: Any = None) -> Callable[[Callable[..., HttpResponse | None]], Any]:
+    """With `rows`, the function is given the one that the URL names."""
+
+    def decorate(act: Callable[..., HttpResponse | None]) -> Any:
+        @require_POST
+        @wraps(act)
+        def view(request: StaffRequest, **where: Any) -> HttpResponse:
+            if not request.user.has_perm(permission):
+                raise PermissionDenied
+            try:
+                response = act(request) if rows is None else act(request, get_object_or_404(rows, **where))
+            except Refused as refusal:
+                return flash(request, problem=str(refusal))
+            return response or trigger_client_event(flash(request), "done")
+
+        return view
+
+    return decorate
+
+
+def flash(request: HttpRequest, **context: Any) -> HttpResponse:
+    """Always a 200: htmx does not swap in a 4xx."""
+    return render(request, "console/_flash.html", context)
+
+
+def go_to(name: str, *arguments: Any) -> HttpResponse:
+    return HttpResponseClientRedirect(reverse(name, args=arguments))

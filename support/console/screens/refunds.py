@@ -1,0 +1,126 @@
+from datetime import timedelta
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db.models import Case, Q, Value, When
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from support.approvals.authority import DECIDE, objection, standing_first_approver
+from support.approvals.models import Approval
+from support.conversations.models import Conversation, Owner
+from support.core.money import display_amount
+from support.orders.models import Order
+from support.refunds.actions import may_settle_by_hand
+from support.refunds.balance import counted, refunded_elsewhere
+from support.refunds.decisions import other_refunds, stakes_of
+from support.refunds.gateways import gateways_set_up
+from support.refunds.models import MANUAL, Reconciliation, Refund, RefundSettings, Status
+from support.refunds.reconciling import WINDOW, stuck_refunds
+
+from .frame import LIST_ROWS, REFUND_WORK, Screen, frame, listing, require, thread
+
+RAISE = "refunds.raise_refund"
+SEE_LEDGER = "refunds.view_refund"
+EARLIER_REFUNDS = 10
+EXPIRES_SOON = timedelta(days=1)
+DIFFERENCES_SHOWN = 200
+
+_TABS = {
+    "waiting": ("Waiting", REFUND_WORK["waiting"]),
+    "to-pay": ("To pay", REFUND_WORK["to-pay"]),
+    "failed": ("Failed", REFUND_WORK["failed"]),
+    "done": ("Decided", ~Q(status=Status.FLAGGED)),
+}
+
+
+def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
+    require(user, DECIDE)
+    if tab not in _TABS:
+        raise Http404
+    refunds = Refund.objects.select_related("order__customer", "approval")
+    rows = refunds.filter(_TABS[tab][1]).order_by("-created_at" if tab == "done" else "created_at")
+    if tab == "waiting":
+        rows = rows.annotate(urgency=_urgency()).order_by(
+            Case(When(urgency="", then=1), default=0), "created_at"
+        )
+    context = frame(user, "approvals", pk)
+    context |= listing(_TABS, tab, context["refund_counts"], rows)
+    context["is_paused"] = RefundSettings.current().is_paused
+    if pk is None:
+        return Screen("console/approvals.html", ("nav", "refunds"), context, None)
+    people = ("conversation__customer", "raised_by", "approval__first_approver", "approval__decided_by")
+    refund = get_object_or_404(refunds.select_related(*people), pk=pk)
+    others = other_refunds(refund)
+    context |= thread(refund.conversation) | _order_pane(refund.order, others, refund)
+    context |= {"refund": refund, "may_settle": may_settle_by_hand(refund)}
+    if refund.status == Status.FLAGGED and refund.approval:
+        context |= _standing(refund.approval, refund.order, others, user)
+    panes = ("nav", "refunds", "request", "order", "thread")
+    return Screen("console/approvals.html", panes, context, refund.conversation_id)
+
+
+def _urgency() -> Case:
+    """Why a request goes ahead of older ones."""
+    return Case(
+        When(approval__expires_at__lte=timezone.now() + EXPIRES_SOON, then=Value("Expires soon")),
+        When(conversation__owner=Owner.QUEUE, then=Value("Customer waiting")),
+        When(approval__first_approver__isnull=False, then=Value("1 of 2")),
+        default=Value(""),
+    )
+
+
+def _standing(approval: Approval, order: Order, others: list[Refund], user: User) -> dict[str, Any]:
+    stakes = stakes_of(order, others, approval.amount)
+    return {
+        "needs_two": stakes.needs_two,
+        "first_approver": standing_first_approver(approval),
+        "objection": objection(approval, approval.amount, stakes, user),
+    }
+
+
+def _order_pane(order: Order, others: list[Refund], refund: Refund | None = None) -> dict[str, Any]:
+    elsewhere = refunded_elsewhere(order, [*others, refund] if refund else others)
+    left = max(0, order.total - elsewhere - counted(others))
+    earlier = Refund.objects.filter(order__customer=order.customer_id).exclude(
+        pk__in=[refund.pk] if refund else []
+    )
+    return {
+        "order": order,
+        "lines": order.items.splitlines(),
+        "left": display_amount(left, order.currency),
+        "elsewhere": elsewhere and display_amount(elsewhere, order.currency),
+        "earlier": earlier.select_related("order").order_by("-created_at")[:EARLIER_REFUNDS],
+    }
+
+
+def new_refund(user: User, pk: int, conversation_id: UUID | None = None) -> Screen:
+    require(user, RAISE)
+    order = get_object_or_404(Order.objects.select_related("customer"), pk=pk)
+    context = frame(user, "ledger", pk) | _order_pane(order, list(order.refunds.all()))
+    context |= {"key": uuid4(), "has_gateway": settings.REFUND_GATEWAY != MANUAL}
+    if conversation_id is None:
+        return Screen("console/new_refund.html", ("nav", "order"), context, None)
+    context |= thread(get_object_or_404(Conversation.objects.select_related("customer"), pk=conversation_id))
+    return Screen("console/new_refund.html", ("nav", "order", "thread"), context, conversation_id)
+
+
+def ledger(user: User) -> Screen:
+    require(user, SEE_LEDGER)
+    stuck = list(stuck_refunds().select_related("order").order_by("moved_at")[: LIST_ROWS + 1])
+    comparison, today = Reconciliation.objects.first() or Reconciliation(), timezone.now().date()
+    context = frame(user, "ledger", None) | {
+        "stuck": stuck[:LIST_ROWS],
+        "has_more": len(stuck) > LIST_ROWS,
+        "is_paused": RefundSettings.current().is_paused,
+        "comparison": comparison,
+        "differences": comparison.differences[:DIFFERENCES_SHOWN],
+        "gateways": " and ".join(name.title() for name in gateways_set_up()),
+        "window_days": WINDOW.days,
+        "first": today.replace(day=1),
+        "last": today,
+    }
+    return Screen("console/ledger.html", ("nav", "reconciliation"), context, None)

@@ -1,0 +1,115 @@
+"""Where the ledger and a gateway's books disagree, in words for finance."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import TypedDict
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, Q
+
+from support.core.money import display_amount
+from support.orders.models import Order
+
+from .actions import ask_gateway_now
+from .balance import refunded_elsewhere, spoken_for
+from .gateways.base import Receipt
+from .models import SENT, Refund, Status
+
+BATCH = 500
+
+
+class Difference(TypedDict):
+    about: str
+    text: str
+    refund: str
+    """The ledger row's id, if there is one."""
+
+
+def _of_refund(refund: Refund, text: str) -> Difference:
+    return {"about": str(refund), "text": text, "refund": str(refund.pk)}
+
+
+def _sum(receipts: Collection[Receipt]) -> str:
+    return " and ".join(
+        f"{display_amount(each.amount, each.currency)} ({each.reference})" for each in receipts
+    )
+
+
+def against_gateway(
+    gateway: str, receipts: Collection[Receipt], *, since: datetime, read_at: datetime
+) -> Iterator[Difference]:
+    """A row that has moved since the books were read is left for the next comparison."""
+    by_key: dict[UUID, list[Receipt]] = defaultdict(list)
+    for receipt in receipts:
+        if receipt.key:
+            by_key[receipt.key].append(receipt)
+    ledger = Refund.objects.select_related("order")
+    rows = ledger.filter(gateway=gateway, created_at__gte=since).in_bulk()
+    rows |= ledger.in_bulk(by_key.keys() - rows.keys())
+    for key, refund in rows.items():
+        if refund.moved_at < read_at and (text := _compare(gateway, refund, by_key.get(key, []))):
+            yield _of_refund(refund, text)
+    for key in by_key.keys() - rows.keys():
+        if live := _unfailed(by_key[key]):
+            text = f"It has {_sum(live)} under the key {key}, which is not in this ledger."
+            yield {"about": gateway.title(), "text": text, "refund": ""}
+    yield from _made_outside(gateway, [each for each in _unfailed(receipts) if not each.key])
+
+
+def _unfailed(receipts: Collection[Receipt]) -> list[Receipt]:
+    return [receipt for receipt in receipts if receipt.state != "failed"]
+
+
+def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
+    name, live = gateway.title(), _unfailed(receipts)
+    if len(live) > 1:
+        return f"{name} has paid it more than once: {_sum(live)}."
+    if live and refund.status not in SENT:
+        return f"The ledger says {refund.status}, but {name} has {_sum(live)}."
+    if live and (live[0].amount, live[0].currency) != (refund.amount, refund.currency):
+        return f"{name} has another amount: {_sum(live)}."
+    if refund.gateway != gateway:
+        is_same = not live or refund.reference == live[0].reference
+        return "" if is_same else f"It was taken over by hand, but {name} has {_sum(live)} too."
+    if refund.status == Status.PAID and not receipts:
+        return f"The ledger says paid, but {name} has no record of it."
+    is_behind = (
+        not live if refund.status == Status.PAID else any(each.state != "pending" for each in receipts)
+    )
+    if is_behind:  # A webhook was missed, and a look-up mends that.
+        ask_gateway_now(refund)
+    return ""
+
+
+def _made_outside(gateway: str, receipts: list[Receipt]) -> Iterator[Difference]:
+    """Refunds made in the gateway's own dashboard leave an order's balance too high until it is imported."""
+    by_payment: dict[str, list[Receipt]] = defaultdict(list)
+    for receipt in receipts:
+        for payment_ref in filter(None, receipt.payment_refs):
+            by_payment[payment_ref].append(receipt)
+    refs = list(by_payment)
+    for start in range(0, len(refs), BATCH):
+        for order in Order.objects.filter(payment_ref__in=refs[start : start + BATCH]).prefetch_related(
+            "refunds"
+        ):
+            ledger = order.refunds.all()
+            recorded = {row.reference for row in ledger}  # Paid there by hand.
+            outside = [each for each in by_payment[order.payment_ref] if each.reference not in recorded]
+            if sum(each.amount for each in outside) > refunded_elsewhere(order, ledger):
+                text = (
+                    f"{gateway.title()} has {_sum(outside)} from outside Switchboard. "
+                    "Import the order with that as refunded, so that it counts."
+                )
+                yield {"about": f"Order {order}", "text": text, "refund": ""}
+
+
+def over_refunded(since: datetime) -> Iterator[Difference]:
+    recent = Refund.objects.filter(Q(order=OuterRef("pk")), status__in=SENT, created_at__gte=since)
+    for order in Order.objects.filter(Exists(recent)).prefetch_related("refunds").iterator(BATCH):
+        sent = [row for row in order.refunds.all() if row.status in SENT]
+        if sent and (total := spoken_for(order, sent)) > order.total:
+            refunded = display_amount(total, order.currency)
+            yield _of_refund(
+                sent[-1], f"With the shop's own, refunds come to {refunded} of {order.total_text}."
+            )
