@@ -1,0 +1,35 @@
+"""What a remote gateway's receipt must pass before the ledger sees it."""
+
+from dataclasses import replace
+
+from support.core.money import display_amount
+
+from .base import Declined, NoAnswer, Payout, Receipt
+
+MAX_PROBLEM_LENGTH = 200
+
+
+def matching(receipt: Receipt, payout: Payout) -> Receipt:
+    # Staff can delete a key at the gateway. The reference still tells whose refund it is.
+    if receipt.key is None and receipt.reference == payout.reference:
+        receipt = replace(receipt, key=payout.key)
+    if receipt.key != payout.key:
+        raise NoAnswer(f"The gateway answered about another refund, {receipt.reference}. Check both there.")
+    if (receipt.amount, receipt.currency) != (payout.amount, payout.currency):
+        raise NoAnswer(
+            f"The gateway has {display_amount(receipt.amount, receipt.currency)} for {receipt.reference}, "
+            f"not {display_amount(payout.amount, payout.currency)}. Check the refund there."
+        )
+    return receipt
+
+
+def unless_declined(receipt: Receipt) -> Receipt:
+    if receipt.state == "failed":
+        raise Declined(receipt.problem)
+    return receipt
+
+
+def for_staff(text: str, secret: str) -> str:
+    """A gateway's own words, as one short line that any database can store."""
+    text = "".join(letter if letter.isprintable() else " " for letter in text.replace(secret, "[secret]"))
+    return " ".join(text.split())[:MAX_PROBLEM_LENGTH]
