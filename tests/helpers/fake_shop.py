@@ -8,8 +8,6 @@ from uuid import UUID, uuid4
 
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from support.refunds.gateways.shop import ShopGateway
-
 from .fake_gateway import Call, FakeGateway, Fault, Refund, Reply
 
 
@@ -24,6 +22,8 @@ class FakeShop(FakeGateway):
         return {"REFUND_GATEWAY": "shop", "SHOP_REFUND_URL": self.url, "SHOP_REFUND_SECRET": self.secret}
 
     def gateway(self, timeout=5, secret=None, url=None):
+        from support.refunds.gateways.shop import ShopGateway  # Here, as it needs Django's settings.
+
         return ShopGateway(url or self.url, secret or self.secret, timeout)
 
     def webhook(self, refund, age=0):

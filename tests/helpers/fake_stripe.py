@@ -8,8 +8,6 @@ from decimal import Decimal
 from urllib.parse import parse_qsl, urlsplit
 from uuid import UUID, uuid4
 
-from support.refunds.gateways.stripe import StripeGateway
-
 from .fake_gateway import Call, FakeGateway, Fault, Refund, Reply
 
 KEY_PARAM = "metadata[switchboard_key]"
@@ -50,6 +48,8 @@ class FakeStripe(FakeGateway):
         }
 
     def gateway(self, timeout=5, secret=None, url=None):
+        from support.refunds.gateways.stripe import StripeGateway  # Here, as it needs Django's settings.
+
         return StripeGateway(secret or self.secret_key, self.webhook_secret, url or self.url, timeout)
 
     def webhook(self, refund, age=0):
