@@ -10,6 +10,7 @@ from django.core.exceptions import ImproperlyConfigured
 from .variables import check_secret, check_transport, positive_number, variable
 
 DEFAULT_TIMEOUT = 10
+# At least 24 bytes. The library would skip stray characters, and sign with whatever is left.
 _SIGNING_SECRET = re.compile(r"whsec_(?:[A-Za-z0-9+/]{4}){8,}(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
 
 

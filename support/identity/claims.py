@@ -65,7 +65,7 @@ def claim_order(conversation: Conversation, typed: str) -> Order | None:
     match = next((address for address in addresses if address in orders), None)
     for address in [match] if match else addresses:
         found = {"order": orders.get(address)}
-        conversation.claims.update_or_create(found, number=number, address=address)
+        conversation.claims.update_or_create(number=number, address=address, defaults=found)
     return orders[match] if match else None
 
 

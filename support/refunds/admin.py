@@ -27,6 +27,7 @@ class RefundPolicyForm(MoneyForm):
     order_states = forms.MultipleChoiceField(
         label="Order states that qualify",
         choices=Order.Status.choices,
+        initial=RefundPolicy._meta.get_field("order_states").get_default,
         widget=forms.CheckboxSelectMultiple,
         required=False,
         help_text="A shop has often refunded a cancelled order already.",

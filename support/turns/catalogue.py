@@ -91,7 +91,7 @@ WITHDRAW_REFUND = ToolSpec(
     name="withdraw_refund",
     description=(
         "Take back an order's refund requests that still wait for approval, when the customer says so "
-        "in words such as withdraw, retract, 撤回, 撤销. An approved refund cannot be taken back."
+        "in words such as withdraw, 撤回. An approved refund cannot be taken back."
     ),
     arguments=OrderArguments,
     checked_at=BEFORE_IT_RUNS,

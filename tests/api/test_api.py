@@ -110,10 +110,10 @@ def test_refunds_are_listed_filtered_and_paged(desk, monkeypatch):
             rows(page["next"]) if page["next"] else []
         )
 
-    everything = [("ORD-1", "100.00", "paid"), ("ORD-2", "800.00", "flagged"), ("ORD-1", "50.50", "paid")]
+    everything = [("ORD-1", "100.00", "paid"), ("ORD-2", "800.00", "flagged"), ("ORD-1", "50.50", "flagged")]
     assert rows("/refunds?order=&status=") == everything
     assert rows("/refunds?order=ORD-1") == everything[::2]
-    assert rows("/refunds?status=flagged") == everything[1:2]
+    assert rows("/refunds?status=flagged") == everything[1:]
     assert [api.get(f"/refunds?{query}")[0] for query in ("status=nope", "order=%00", "after=1")] == [422] * 3
 
 

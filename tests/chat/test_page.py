@@ -21,7 +21,7 @@ def test_a_visitor_is_anonymous_and_keeps_their_conversation(desk, model, client
     Conversation.objects.update(agent="orders")
     model.will(call("get_order", order_id="ORD-1"), "Not found.")
     desk.connect(opened["id"]).ask("Show ORD-1")
-    assert "order_not_found" in model.sent()
+    assert "email_needed" in model.sent()
 
 
 def test_c9_anothers_conversation_is_as_unknown_as_one_that_does_not_exist(desk, client):

@@ -93,9 +93,14 @@ def test_each_role_may_use_only_its_own_part_of_the_console(desk):
             f"payouts/{unknown}/failed",
         ],
     }
+    parts["approver"] += [f"payouts/{unknown}/{verb}" for verb in ("ask", "by-hand", "followed-up")]
+    parts["approver"] += ["refunds/pause", "ledger/compare"]
+    raising = ["refunds/find-order", "orders/1/raise-refund", "orders/1/refund"]
+    reading = ["ledger", "ledger/export"]
+    paths = [*parts["operator"], *parts["approver"], *raising, *reading]
+    parts = {role: [*own, *raising, *reading] for role, own in parts.items()} | {"reviewer": reading}
     for role in ("operator", "approver", "editor", "reviewer", "shop"):
         client = browser_of(staff(role.title(), role))
-        paths = [*parts["operator"], *parts["approver"]]
         assert [path for path in paths if client.post(f"/console/{path}/").status_code != 403] == parts.get(
             role, []
         )
@@ -118,8 +123,9 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
 @pytest.mark.parametrize(
     ("page", "queries"),
     [
-        ("/console/inbox/open/{chat}/", 14),
-        ("/console/approvals/waiting/{refund}/", 10),
+        ("/console/inbox/open/{chat}/", 15),
+        ("/console/ledger/", 9),
+        ("/console/approvals/waiting/{refund}/", 14),
         ("/admin/conversations/conversation/", 6),
         ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),
@@ -130,6 +136,8 @@ def test_a_page_costs_the_same_queries_however_busy_the_desk(
 ):
     client = browser_of(User.objects.create_superuser("root"))
     chat, refund = desk.request_refund(501)
+    desk.request_refund(1)
+    Refund.objects.exclude(pk=refund.pk).update(status="paying", problem="No answer.")
     for _ in range(2):
         with django_assert_num_queries(queries):
             assert "ORD-1" in client.get(page.format(chat=chat.id, refund=refund.pk)).text

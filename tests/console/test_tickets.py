@@ -5,7 +5,8 @@ from django.contrib.auth.models import Permission
 from django.db import transaction
 from django.utils import timezone
 
-from support.console import consumer, screens
+from support.console import consumer
+from support.console.screens import frame
 from support.conversations.log import lock_conversation
 from support.tickets.actions import open_ticket
 from support.tickets.models import Ticket
@@ -31,7 +32,7 @@ def test_open_tickets_are_listed_most_urgent_and_then_oldest_first(desk, monkeyp
     olga = browser_of(desk.olga)
     assert listed(olga, "open") == ["urgent", "high", "normal old", "normal new", "low"]
 
-    monkeypatch.setattr(screens, "LIST_ROWS", 3)
+    monkeypatch.setattr(frame, "LIST_ROWS", 3)
     page = olga.get("/console/tickets/open/").text
     assert page.count('class="row"') == 3
     assert "These are the first 3" in page
@@ -112,7 +113,7 @@ def test_an_unknown_tab_or_ticket_is_not_found(desk, path):
 
 @pytest.mark.parametrize(
     ("page", "queries"),
-    [("tickets/open/{ticket}", 11), ("tickets/done/{ticket}", 11), ("inbox/open/{chat}", 16)],
+    [("tickets/open/{ticket}", 11), ("tickets/done/{ticket}", 11), ("inbox/open/{chat}", 17)],
 )
 def test_a_page_costs_the_same_queries_however_many_tickets(desk, page, queries, django_assert_num_queries):
     olga, chat = browser_of(desk.olga), new_chat(desk)

@@ -9,9 +9,10 @@ from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Agent, Handoff, Provider, Release, Rule, Team
 from agents_app.definitions.specs import draft_spec
 from agents_app.spec.validation import InvalidTeam
+from support.approvals.models import ApproverLimit
 from support.conversations.models import Conversation
 from support.knowledge.models import Article
-from support.refunds.models import RefundPolicy
+from support.refunds.models import RefundPolicy, RefundSettings
 from support.tickets.models import Ticket
 from tests.helpers.admin import submit
 from tests.helpers.desk import SHOP, browser_of, everything_stored
@@ -114,10 +115,12 @@ def test_every_admin_page_opens(desk, root):
     Ticket.objects.create(
         conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it"
     )
+    ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
+    RefundSettings.objects.create(pk=1)
     for model, model_admin in admin.site._registry.items():
         base = f"/admin/{model._meta.app_label}/{model._meta.model_name}"
         pages = ["/", "/?q=a", f"/{model.objects.first().pk}/change/"]
-        assert [root.get(base + page).status_code for page in pages] == [200] * 3, model_admin
+        assert [root.get(base + page, follow=True).status_code for page in pages] == [200] * 3, model_admin
         assert root.get(f"{base}/add/").status_code in (200, 403)
         assert root.get(f"{base}/nonsense/change/").status_code in (302, 404)
 

@@ -4,6 +4,7 @@ from django.apps import apps
 from django.contrib.auth.models import Group, User
 from django.test import Client
 from django.utils import timezone
+from django.utils.text import slugify
 
 from agents_app.definitions.actions import import_team, publish_team
 from agents_app.definitions.models import Provider
@@ -36,6 +37,7 @@ def browser_of(user):
 
 def add_order(customer, number, total=1000_00, **fields):
     fields = {"status": "delivered", "currency": "USD", "placed_at": timezone.now()} | fields
+    fields.setdefault("payment_ref", f"pi_{slugify(number).replace('-', '')}")
     return Order.objects.create(customer=customer, number=number, total=total, **fields)
 
 
@@ -60,7 +62,7 @@ class Desk:
         publish_team(self.team, by=None)
         RefundPolicy.objects.create(currency="USD", order_limit=500_00, customer_limit=500_00)
         self.cleo = Customer.objects.create(external_id="cleo", name="Cleo")
-        self.order = add_order(self.cleo, "ORD-1")
+        self.order = add_order(self.cleo, "ORD-1", email="cleo@example.com")
         add_order(self.cleo, "ORD-2")
         add_order(Customer.objects.create(external_id="nick", name="Nick"), "ORD-9")
         self.olga, self.omar = staff("Olga", "operator", "approver"), staff("Omar", "operator", "approver")
@@ -69,11 +71,14 @@ class Desk:
     def api(self, *roles):
         return Api(self.url, create_api_key(f"key{User.objects.count()}", roles))
 
-    def chat(self, agent=""):
+    def chat(self, agent="", customer=None):
         """Cleo's socket on a new conversation."""
-        conversation = open_conversation(self.cleo, self.team)
+        conversation = open_conversation(customer or self.cleo, self.team)
         Conversation.objects.filter(pk=conversation.pk).update(agent=agent)
         return self.connect(conversation.pk)
+
+    def anonymous_chat(self, agent=""):
+        return self.chat(agent, Customer.objects.create())
 
     def connect(self, conversation_id, query=""):
         url = self.url.replace("http", "ws") + socket_path(conversation_id) + query

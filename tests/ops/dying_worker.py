@@ -10,14 +10,14 @@ from django.core.management import call_command
 os.environ["DJANGO_SETTINGS_MODULE"] = "support.settings"
 django.setup()
 
-from support.refunds.gateways import GATEWAYS, SandboxGateway  # noqa: E402
+from support.refunds.gateways import sandbox  # noqa: E402
 
 
-class FatalGateway(SandboxGateway):
+class FatalGateway(sandbox.SandboxGateway):
     def pay(self, payout):
         super().pay(payout)
         os.kill(os.getpid(), signal.SIGKILL)
 
 
-GATEWAYS["sandbox"], settings.REFUND_GATEWAY = FatalGateway(), "sandbox"
+sandbox.SandboxGateway, settings.REFUND_GATEWAY = FatalGateway, "sandbox"
 call_command("worker")

@@ -31,6 +31,7 @@ class Production(Install):
             "PUBLIC_URL": self.url,
             "OPENAI_BASE_URL": model.url,
             "OPENAI_MODEL": "scripted",
+            "GATEWAY_TIMEOUT": "2",
         }
         self.environment |= {name: values.get(name, "") for name in SERVICES["worker"]["environment"]}
 

@@ -1,15 +1,27 @@
-"""What the first database format stored opens, whole, in this one."""
+"""What earlier database formats stored opens, whole, in this one."""
 
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
 from agents_app.definitions.actions import import_team, publish_team, roll_back
 from agents_app.definitions.models import Release, Team
 from agents_app.definitions.specs import has_unpublished_changes, release_spec
-from tests.helpers.desk import browser_of
+from support.approvals.actions import decide
+from support.conversations.actions import open_conversation
+from support.orders.models import Order
+from support.refunds.balance import refundable
+from support.refunds.gateways.sandbox import SandboxGateway
+from support.refunds.models import Refund, RefundPolicy, SandboxPayout
+from tests.helpers.desk import add_order, browser_of
 from tests.helpers.engine import team
+from tests.refunds.ledger import APPROVE, ago, reasons, request, status, sweep_after_the_lease
 
 FIRST_FORMAT = [(app, "0001_initial") for app in ("definitions", "conversations", "turns")]
+BEFORE_FINANCE = [
+    *((app, "0001_initial") for app in ("refunds", "approvals", "orders", "accounts")),
+    ("conversations", "0002_studio"),
+]
 # Both as that version wrote them.
 DIGEST = "a447668c2b3196025668bf048c14e154cb33f7aa50dd46053d070176d4e971be"
 RULE = {"name": "R", "stage": "input", "kind": "keywords", "action": "block", "reply": "No.", "reply_zh": ""}
@@ -83,3 +95,64 @@ def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
     assert "Latest order_id in this conversation: ORD-1" in model.sent()
     transcript = browser_of(desk.remy).get(f"/admin/conversations/conversation/{conversation_id}/change/")
     assert "<strong>R</strong> blocked the customer's message" in " ".join(transcript.text.split())
+
+
+def store_before_finance(apps, conversation, order, approver):
+    def create(model, /, **fields):
+        return apps.get_model(model).objects.create(**fields)
+
+    def refund(seq, amount, status, approval=None, **fields):
+        shared = {"conversation_id": conversation.pk, "amount": amount, "currency": "USD"}
+        approval = approval and create(
+            "approvals.Approval", kind="refund", title="Refund", **shared, **approval
+        )
+        row = create(
+            "refunds.Refund",
+            order_id=order.pk,
+            request_seq=seq,
+            status=status,
+            approval=approval,
+            **shared,
+            **fields,
+        )
+        return row.pk
+
+    lowered = refund(
+        1, 300_00, "paid", {"status": "approved", "decided_by_id": approver.pk}, gateway="manual"
+    )
+    create(
+        "accounts.AuditEntry",
+        action="refund.flagged",
+        subject=f"refund {lowered}",
+        details={"amount": "800.00 USD"},
+    )
+    waiting = refund(2, 100_00, "flagged", {"status": "waiting"})
+    in_flight = refund(3, 50_00, "paying", gateway="sandbox", due_at=timezone.now())
+    create("refunds.SandboxPayout", key=in_flight, amount=50_00, currency="USD")
+    to_pay = refund(4, 5_00, "paying", gateway="manual", due_at=timezone.now())
+    apps.get_model("approvals.Approval").objects.update(created_at=ago(days=90))
+    return lowered, waiting, in_flight, to_pay
+
+
+def test_a_ledger_from_before_two_approvers_carries_on(desk, monkeypatch):
+    conversation = open_conversation(desk.cleo, desk.team)
+    Order.objects.filter(pk=desk.order.pk).update(
+        refunded=300_00
+    )  # The shop's own: it had to leave ours out.
+    add_order(desk.cleo, "ORD-3", placed_at=ago(days=400))
+    try:
+        ids = store_before_finance(migrate(BEFORE_FINANCE), conversation, desk.order, desk.olga)
+    finally:
+        migrate()
+    lowered, waiting, in_flight, to_pay = (Refund.objects.get(pk=pk) for pk in ids)
+    with monkeypatch.context() as patched:
+        patched.delattr(SandboxGateway, "pay")  # It must be found, not sent again.
+        sweep_after_the_lease()
+    assert [status(row) for row in (waiting, in_flight)] == ["flagged", "paid"]
+    assert (status(to_pay), to_pay.problem, lowered.approval.asked) == ("paying", "", 800_00)
+    desk.order.refresh_from_db()
+    assert refundable(desk.order, desk.order.refunds.all()) == 245_00
+    decide(waiting.approval, APPROVE, by=desk.olga)
+    assert (status(waiting), SandboxPayout.objects.count()) == ("paid", 2)
+    assert RefundPolicy.objects.values_list("order_limit", "customer_limit").get() == (500_00, 500_00)
+    assert reasons(request(desk, 400, "ORD-3")) == []

@@ -176,7 +176,7 @@ def test_the_shop_routes_and_answers(message, route, words):
 def test_a_specialist_hands_back_a_new_topic_and_keeps_its_own():
     desk = Desk()
     desk.say(HEADLINE)
-    assert "299.00 CNY has been paid" in desk.say("Where is my refund?")
+    assert "**299.00 CNY** on order **ORD-8821** has been paid" in desk.say("Where is my refund?")
     assert desk.route == []
     assert "PayPal" in desk.say("Which payment methods do you take?")
     assert desk.route == ["triage", "presales"]

@@ -27,7 +27,15 @@ def test_only_refunds_can_request_money_and_everyone_can_escalate():
     assert {agent.slug: agent.tools for agent in SHOP.agents} == {
         "triage": ("escalate",),
         "orders": ("get_order", "open_ticket", "escalate"),
-        "refunds": ("get_order", "request_refund", "open_ticket", "search_help", "escalate"),
+        "refunds": (
+            "get_order",
+            "request_refund",
+            "get_refunds",
+            "withdraw_refund",
+            "open_ticket",
+            "search_help",
+            "escalate",
+        ),
         "presales": ("escalate",),
         "concierge": ("open_ticket", "escalate"),
     }

@@ -68,7 +68,9 @@ def test_it_runs_the_draft_as_a_customer_shows_the_exact_input_and_stores_nothin
         refund("ORD-2", 400), refund("ORD-1", 700), refund("ORD-9", 1), call("escalate", reason="Much")
     )
     second = player.say("And more")
-    assert "would wait for approval. With this customer's earlier automatic refunds" in second
+    assert (
+        "would wait for approval. It brings this customer's automatic refunds in 30 days to $800.00" in second
+    )
     assert "Only $600.00 is left" in second
     assert "no order with that number" in second
     assert "would now wait for a person" in second
@@ -99,7 +101,7 @@ def test_a_broken_draft_or_message_is_explained(studio, play):
 def test_an_editor_who_may_not_read_orders_cannot_pose_as_a_customer(model, studio, play):
     assert "ORD-1" not in studio.get("playground/?customer=cleo").text
     model.will(hand_off("refunds"), call("get_order", order_id="ORD-1"), "Sorry.")
-    assert "no order with that number" in play("customer=cleo").say("Where is it?")
+    assert "not signed in" in play("customer=cleo").say("Where is it?")
 
 
 def test_the_socket_is_only_for_editors_on_our_own_pages(desk, model, play):

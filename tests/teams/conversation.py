@@ -23,6 +23,7 @@ class Desk:
     def __init__(self, team=SHOP, provider=None, context=(), **handlers):
         self.team, self.owner = team, team.entry
         self.handlers = {"get_order": self._get_order, "request_refund": self._request_refund}
+        self.handlers["get_refunds"] = self._get_refunds
         self.handlers |= {"search_help": self._search_help, "open_ticket": self._open_ticket, **handlers}
         self.balances = {"ORD-8821": Decimal("899.00"), "ORD-8822": Decimal("1299.00")}
         self.entries, self.refunds, self.context = [], [], dict(context)
@@ -71,6 +72,14 @@ class Desk:
     async def _open_ticket(self, arguments):
         self.tickets.append(arguments)
         return {"ticket": len(self.tickets), "status": "open"}
+
+    async def _get_refunds(self, arguments):
+        paid = {"currency": "CNY", "status": "paid"}
+        return {
+            "refunds": [
+                paid | {"order_id": number, "amount": f"{amount:.2f}"} for number, amount in self.refunds
+            ]
+        }
 
     async def _get_order(self, arguments):
         if arguments.order_id not in self.balances:

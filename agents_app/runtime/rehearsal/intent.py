@@ -16,12 +16,13 @@ _DOUBT = re.compile(
 )
 _NOT_ASKING = re.compile(
     r"\b(?:where|when|why|what|whether|status|policy|yet|already|asked|requested|promised|how (?:long|much)"
-    r"|(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending"
+    r"|(?<!withdraw )(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending"
     r"|which|check\w*|see|seeing|track\w*|know|wait\w*|expect\w*|guarantee|eligible|news|updates?)\b"
     r"|到哪|什么|多久|多少|政策|规则|状态|是否|了吗|了没|已经|申请过|查|你是"
 )
 _NEGATION = (
-    r"(?:\b(?:no|not|never|dont|without|cancel|stop|was|were|got|been|did|received)\b|n't|[不别没]|无需|取消)"
+    r"(?:\b(?:no|not|never|dont|without|cancel|withdraw|stop|was|were|got|been|did|received)\b|n't"
+    r"|[不别没]|无需|取消|撤回)"
 )
 _NEGATED_AFTER = re.compile(r"\b(?:not|no longer|isn't) (?:needed|necessary|wanted|required)|不[用要需必]")
 _ASIDE = re.compile(

@@ -33,6 +33,8 @@ _SYNONYMS = {
     r"|(process|issue) (the|my) refund",
     "human": r"(real|live) (person|agent)|representative|(?<=ask for )a person|^(an? )?(agent|person)\W*$"
     r"|\b((speak|talk|chat|me)(ing)? (to|with)|contact(ing)?) (an? )?(some(one|body)|person|agent|staff)",
+    "withdraw": r"\b(cancel|retract|take back)(?= (my|the|that) refund)",
+    "撤回": r"撤销|取消(?=[^,。]{0,16}退款)(?!订单)",
     "hours": "what time",
     "offers": r"\b(deals|promo\w*|coupons?|on sale)\b",
     "colour": r"\bcolor",

@@ -1,13 +1,11 @@
 """Refunds through the shop's own back end. Every question is in the body, which the signature covers."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TypeVar
 from uuid import UUID, uuid4
 
-from django.core.exceptions import ImproperlyConfigured
 from pydantic import BaseModel, ValidationError
 from standardwebhooks import Webhook, WebhookVerificationError
 
@@ -18,19 +16,12 @@ from .receipts import for_staff, matching, unless_declined
 from .shop_messages import Callback, Found, Page, Paid, Refund
 from .transport import Transport
 
-# At least 24 bytes. The library would skip stray characters and sign with whatever is left.
-SECRET = re.compile(r"whsec_(?P<base64>([A-Za-z0-9+/]{4}){8,}([A-Za-z0-9+/]{2,3}={0,2})?)")
 Message = TypeVar("Message", bound=BaseModel)
 
 
 class ShopGateway:
     def __init__(self, url: str, secret: str, timeout: float) -> None:
-        if not (parts := SECRET.fullmatch(secret)):
-            raise ImproperlyConfigured(
-                "SHOP_REFUND_SECRET must be whsec_ and then at least 24 bytes in base64. "
-                "Make one with: echo whsec_$(openssl rand -base64 32)"
-            )
-        self._url, self._secret, self._signer = url, parts["base64"], Webhook(secret)
+        self._url, self._secret, self._signer = url, secret.removeprefix("whsec_"), Webhook(secret)
         self._transport = Transport("The shop", timeout)
 
     def accepts(self, payment_ref: str) -> bool:

@@ -8,10 +8,8 @@ from uuid import uuid4
 
 import httpx2
 import pytest
-from django.core.exceptions import ImproperlyConfigured
 
 from support.refunds.gateways.base import BadWebhook, Declined, NoAnswer
-from support.refunds.gateways.shop import ShopGateway
 from tests.helpers.fake_gateway import Reply
 from tests.helpers.fake_shop import FakeShop
 
@@ -66,12 +64,6 @@ def test_a_list_that_does_not_advance_is_doubt(fake, gateway):
     fake.chaos = lambda action: Reply(200, {"refunds": [], "next": "same"})
     with pytest.raises(NoAnswer, match="repeats"):
         list(gateway.receipts_since(LONG_AGO))
-
-
-def test_a_weak_or_mistyped_secret_is_refused(fake):
-    for secret in ("", "whsec_", "whsec_c2hvcnQ=", "whsec_" + "-" * 40, fake.secret.removeprefix("whsec_")):
-        with pytest.raises(ImproperlyConfigured, match="openssl"):
-            ShopGateway(fake.url, secret, 1)
 
 
 def test_the_example_in_the_manual_works(fake, gateway, payout, monkeypatch, tmp_path):

@@ -1,0 +1,188 @@
+"""The ledger against Stripe's and a shop's loopback fakes, over HTTP."""
+
+from unittest.mock import patch
+
+import pytest
+
+from support.approvals.actions import decide
+from support.conversations.models import Conversation
+from support.core.errors import Conflict, Refused
+from support.ops.housekeeping import sweep
+from support.orders.models import Order
+from support.refunds import actions, ledger, payout
+from support.refunds.gateways.base import Declined
+from support.refunds.models import Refund
+from tests.helpers.clients import fetch
+from tests.helpers.desk import browser_of
+from tests.helpers.fake_gateway import Fault
+from tests.helpers.services import eventually
+
+from .ledger import APPROVE, ago, raise_by_hand, reasons, request, sent, status, sweep_after_the_lease
+
+
+def notify(desk, fake, webhook):
+    headers, body = webhook
+    name = fake.environment["REFUND_GATEWAY"]
+    return fetch(f"{desk.url}/api/v1/webhooks/{name}", data=body, headers=headers)[0]
+
+
+def test_m2_an_approval_whose_wake_up_was_lost_is_paid_by_the_sweeper(desk, stripe):
+    refund = request(desk, 800)
+    with patch.object(ledger, "wake"):
+        decide(refund.approval, APPROVE, by=desk.olga)
+    assert status(refund) == "approved"
+    sweep()
+    assert (status(refund), sent(stripe)) == ("paid", [800_00])
+
+
+@pytest.mark.parametrize("fault", [Fault.ACT_THEN_DROP, Fault.ERROR_AFTER])
+def test_m3_a_payout_whose_answer_was_lost_is_found_even_after_its_key_is_forgotten(desk, remote, fault):
+    remote.will(fault)
+    refund = raise_by_hand(desk, 100)
+    sweep()
+    assert (status(refund), bool(refund.problem)) == ("paying", True)
+    remote.forget_keys()
+    remote.add_payment("pi_other", 1000_00)
+    Order.objects.update(payment_ref="pi_other")
+    sweep_after_the_lease()
+    assert (status(refund), refund.problem, sent(remote)) == ("paid", "", [100_00])
+    assert refund.reference == remote.refunds[0].id
+
+
+def test_nothing_is_sent_again_while_the_look_up_fails(desk, remote):
+    remote.will(Fault.UNAVAILABLE)
+    remote.will(Fault.RATE_LIMIT, on="find")
+    refund = raise_by_hand(desk, 100)
+    sweep_after_the_lease()
+    assert (status(refund), sent(remote)) == ("paying", [])
+    sweep_after_the_lease()
+    assert (status(refund), sent(remote)) == ("paid", [100_00])
+
+
+def test_the_wait_between_attempts_grows_to_a_limit(desk, stripe):
+    stripe.chaos = lambda action: Fault.UNAVAILABLE
+    refund, waits = raise_by_hand(desk, 100), []
+    for _ in range(9):
+        status(refund)
+        waits.append(round((refund.due_at - ago()).total_seconds(), -1))
+        sweep_after_the_lease()
+    assert waits == [10, 20, 40, 80, 160, 320, 640, 900, 900]
+
+
+def test_a_declined_payout_goes_back_to_a_person_and_a_new_try_is_flagged(desk, remote):
+    remote.will(Fault.DECLINE)
+    chat, refund = desk.request_refund(100)
+    chat.until("message", text="Your refund of $100.00 for order ORD-1 could not be paid.")
+    assert (status(refund), Conversation.objects.get(pk=chat.id).owner) == ("failed", "queue")
+    assert "ORD-1 · Cleo" in browser_of(desk.olga).get("/console/approvals/failed/").text
+    again = raise_by_hand(desk, 100, pay_by_hand=True)
+    assert reasons(again) == ["An earlier refund of $100.00 on this order could not be paid."]
+    assert "No payout has failed" in browser_of(desk.olga).get("/console/approvals/failed/").text
+    decide(again.approval, APPROVE, by=desk.omar)
+    assert (status(again), again.status_text, sent(remote)) == ("paying", "To pay", [])
+
+
+def test_webhooks_settle_a_pending_refund_and_a_late_failure_in_any_order(desk, remote):
+    remote.will(Fault.PENDING)
+    chat, refund = desk.request_refund(100)
+    (theirs,) = remote.refunds
+    assert (status(refund), refund.reference, refund.problem) == ("paying", theirs.id, "")
+    pending = remote.webhook(theirs)
+    remote.set_state(theirs, "paid")
+    succeeded = remote.webhook(theirs)
+    assert [notify(desk, remote, each) for each in (succeeded, pending, succeeded)] == [200] * 3
+    sweep_after_the_lease()
+    assert status(refund) == "paid"
+    remote.set_state(theirs, "failed")
+    for each in (remote.webhook(theirs), succeeded):
+        notify(desk, remote, each)
+    sweep_after_the_lease()
+    assert (status(refund), refund.needs_follow_up, len(remote.refunds)) == ("failed", True, 1)
+    chat.until("message", refund_status="failed")
+    assert [frame["refund_status"] for frame in chat.frames if "refund" in frame] == [
+        "approved",
+        "paid",
+        "failed",
+    ]
+
+
+def test_a_forged_or_old_webhook_is_refused_and_asks_nothing(desk, remote):
+    raise_by_hand(desk, 100)
+    (headers, body), calls = remote.webhook(remote.refunds[0]), len(remote.calls)
+    for webhook in ((headers, body + b" "), ({}, body), remote.webhook(remote.refunds[0], age=3600)):
+        assert notify(desk, remote, webhook) == 400
+    assert fetch(f"{desk.url}/api/v1/webhooks/other", data=body)[0] == 404
+    sweep_after_the_lease()
+    assert len(remote.calls) == calls
+
+
+def test_a_webhook_that_comes_during_an_attempt_is_not_lost(desk, stripe):
+    stripe.will(Fault.ACT_THEN_HANG)
+    refund = request(desk, 800)
+    decide(refund.approval, APPROVE, by=desk.olga)
+    (theirs,) = eventually(lambda: stripe.refunds)
+    stripe.set_state(theirs, "failed")
+    notify(desk, stripe, stripe.webhook(theirs))
+    stripe.release()
+    status(refund)
+    sweep()
+    assert status(refund) == "failed"
+
+
+def test_an_attempt_that_has_outlived_its_lease_records_nothing(desk, stripe):
+    refund = request(desk, 100)
+    Refund.objects.update(due_at=ago(seconds=1))
+    stale = payout.claim_payout(refund.pk)
+    sweep_after_the_lease()
+    payout.record_answer(stale, Declined("Too late"))
+    assert (status(refund), sent(stripe)) == ("paid", [100_00])
+
+
+def test_nothing_is_sent_if_the_shop_has_refunded_the_order_since_the_approval(desk, stripe):
+    refund = request(desk, 100)
+    Order.objects.update(refunded=950_00)
+    sweep_after_the_lease()
+    assert (status(refund), stripe.calls) == ("failed", [])
+    assert "Only $50.00 is left" in refund.problem
+
+
+def test_a_payment_that_stripe_did_not_take_is_paid_by_hand(desk, stripe):
+    Order.objects.update(payment_ref="paypal-7")
+    chat, refund = desk.request_refund(100)
+    assert (refund.status_text, refund.due_at, stripe.calls) == ("To pay", None, [])
+    with pytest.raises(Refused, match="reference"):
+        actions.record_payout(refund, " ", by=desk.olga)
+    actions.record_payout(refund, "BANK-7", by=desk.olga)
+    chat.until("message", refund_status="paid")
+    with pytest.raises(Conflict, match="already paid"):
+        actions.record_payout(refund, "BANK-8", by=desk.omar)
+    assert refund.reference == "BANK-7"
+
+
+def test_a_payout_is_settled_by_hand_only_once_it_has_long_been_stuck(desk, stripe):
+    Order.objects.update(payment_ref="pi_mistyped")
+    refund = raise_by_hand(desk, 100)
+    assert "Stripe does not know this payment" in refund.problem
+    for act in (actions.settle_by_hand, actions.record_failure):
+        with pytest.raises(Conflict):
+            act(refund, by=desk.olga)
+    Refund.objects.update(moved_at=ago(minutes=11), lease_until=ago(seconds=-5))
+    with pytest.raises(Conflict, match="being asked right now"):
+        actions.settle_by_hand(refund, by=desk.olga)
+    Refund.objects.update(lease_until=None)
+    actions.settle_by_hand(refund, by=desk.olga)
+    calls = len(stripe.calls)
+    sweep_after_the_lease()
+    assert (status(refund), refund.status_text, len(stripe.calls)) == ("paying", "To pay", calls)
+    assert "may have been paid" in refund.problem
+
+
+def test_a_payout_waits_for_its_own_gateway_when_another_is_chosen(desk, stripe, settings):
+    stripe.will(Fault.ACT_THEN_DROP)
+    refund, options = raise_by_hand(desk, 100), settings.GATEWAY_OPTIONS
+    settings.REFUND_GATEWAY, settings.GATEWAY_OPTIONS = "manual", {}
+    sweep_after_the_lease()
+    assert (status(refund), "no longer set up" in refund.problem) == ("paying", True)
+    settings.GATEWAY_OPTIONS = options
+    sweep_after_the_lease()
+    assert (status(refund), sent(stripe)) == ("paid", [100_00])
