@@ -3,6 +3,7 @@
 function step(by) {
   const rows = [...document.querySelectorAll(".list .row")];
   const current = rows.findIndex((row) => row.ariaCurrent);
+  document.activeElement.blur(); // htmx would keep the focus on Approve, for a request that nobody has read.
   rows[current < 0 ? 0 : current + by]?.click();
 }
 

@@ -25,6 +25,16 @@ def logged_in(open_page, desk, user, path):
     return page
 
 
+def go_to_next(page):
+    """And wait for its socket: to leave one that is still opening is logged as an error."""
+    page.evaluate(
+        "document.addEventListener('htmx:wsOpen', () => (document.body.dataset.live = ''), {once: true})"
+    )
+    page.evaluate("delete document.body.dataset.live")
+    page.keyboard.press("j")
+    expect(page.locator("body[data-live]")).to_be_attached()
+
+
 def test_the_queue_is_worked_by_keyboard_alone(desk, stripe, open_page):
     set_policy(two_approvers_above=850_00)
     add_order(desk.cleo, "ORD-3", items="2 × Mug\n1 × Lamp")
@@ -43,7 +53,7 @@ def test_the_queue_is_worked_by_keyboard_alone(desk, stripe, open_page):
     expect(heading).to_contain_text("Rejected")
     expect(olga.locator("#thread .operator")).to_contain_text("Sorry, it was worn.")
 
-    keys.press("j")
+    go_to_next(olga)
     expect(heading).to_contain_text("$950.00")
     omar = logged_in(open_page, desk, desk.omar, f"/console/approvals/waiting/{large.pk}/")
     keys.press("e")
@@ -57,8 +67,9 @@ def test_the_queue_is_worked_by_keyboard_alone(desk, stripe, open_page):
     omar.get_by_role("button", name="Approve").click()
     expect(heading).to_contain_text("Paid")
 
-    keys.press("j")
+    go_to_next(olga)
     expect(heading).to_contain_text("$600.00")
+    expect(olga.get_by_role("button", name="Approve")).not_to_be_focused()
     keys.press("t"), keys.press("Enter")
     expect(olga.locator("#header")).to_contain_text("You are answering")
     assert (sent(stripe), Conversation.objects.get(operator=desk.olga)) == ([900_00], small.conversation)

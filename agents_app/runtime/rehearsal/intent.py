@@ -16,8 +16,8 @@ _DOUBT = re.compile(
 )
 _NOT_ASKING = re.compile(
     r"\b(?:where|when|why|what|whether|status|policy|yet|already|asked|requested|promised|how (?:long|much)"
-    r"|(?<!withdraw )(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might|maybe|pending"
-    r"|which|check\w*|see|seeing|track\w*|know|wait\w*|expect\w*|guarantee|eligible|news|updates?)\b"
+    r"|(?<!withdraw )(?:my|the|that|your) refund|are you|instead of|rather than|if(?! possible)|might"
+    r"|maybe|pending|which|check\w*|see|seeing|track\w*|know|wait\w*|expect\w*|guarantee|eligible|news|updates?)\b"
     r"|到哪|什么|多久|多少|政策|规则|状态|是否|了吗|了没|已经|申请过|查|你是"
 )
 _NEGATION = (

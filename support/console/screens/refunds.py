@@ -44,7 +44,7 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     refunds = Refund.objects.select_related("order__customer", "approval")
     rows = refunds.filter(_TABS[tab][1]).order_by("-created_at" if tab == "done" else "created_at")
     if tab == "waiting":
-        rows = rows.annotate(urgency=_urgency()).order_by(
+        rows = rows.annotate(urgency=_urgency(user)).order_by(
             Case(When(urgency="", then=1), default=0), "created_at"
         )
     context = frame(user, "approvals", pk)
@@ -63,12 +63,12 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     return Screen("console/approvals.html", panes, context, refund.conversation_id)
 
 
-def _urgency() -> Case:
+def _urgency(user: User) -> Case:
     """Why a request goes ahead of older ones."""
     return Case(
         When(approval__expires_at__lte=timezone.now() + EXPIRES_SOON, then=Value("Expires soon")),
         When(conversation__owner=Owner.QUEUE, then=Value("Customer waiting")),
-        When(approval__first_approver__isnull=False, then=Value("1 of 2")),
+        When(~Q(approval__first_approver=user), approval__first_approver__isnull=False, then=Value("1 of 2")),
         default=Value(""),
     )
 
