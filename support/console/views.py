@@ -37,6 +37,8 @@ def home(request: StaffRequest) -> HttpResponse:
 def show(request: StaffRequest, **where: Any) -> HttpResponse:
     assert request.resolver_match
     screen = SCREENS[str(request.resolver_match.url_name)](request.user, **where)
+    if first_url := screen.context.get("first_url"):
+        return redirect(first_url)
     return render(request, screen.template, screen.context)
 
 

@@ -114,7 +114,7 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
     olga.post(approve, {"amount": "300", "expected_amount": "800.00"})
     assert "Olga has already approved this for $300.00" in olga.post(approve, {"amount": "800"}).text
     settle()
-    assert "$300.00" in olga.get("/console/approvals/to-pay/").text
+    assert "$300.00" in olga.get("/console/approvals/to-pay/", follow=True).text
     olga.post(f"/console/payouts/{refund.pk}/paid/", {"reference": "BANK-7"})
     assert "already paid" in olga.post(f"/console/payouts/{refund.pk}/failed/").text
     assert Refund.objects.values_list("status", "amount", "reference").get() == ("paid", 300_00, "BANK-7")

@@ -74,10 +74,10 @@ def test_a_declined_payout_goes_back_to_a_person_and_a_new_try_is_flagged(desk, 
     chat, refund = desk.request_refund(100)
     chat.until("message", text="Your refund of $100.00 for order ORD-1 could not be paid.")
     assert (status(refund), Conversation.objects.get(pk=chat.id).owner) == ("failed", "queue")
-    assert "ORD-1 · Cleo" in browser_of(desk.olga).get("/console/approvals/failed/").text
+    assert "ORD-1 · Cleo" in browser_of(desk.olga).get("/console/approvals/failed/", follow=True).text
     again = raise_by_hand(desk, 100, pay_by_hand=True)
     assert reasons(again) == ["An earlier refund of $100.00 on this order could not be paid."]
-    assert "No payout has failed" in browser_of(desk.olga).get("/console/approvals/failed/").text
+    assert "No payout has failed" in browser_of(desk.olga).get("/console/approvals/failed/", follow=True).text
     decide(again.approval, APPROVE, by=desk.omar)
     assert (status(again), again.status_text, sent(remote)) == ("paying", "To pay", [])
 

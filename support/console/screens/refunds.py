@@ -7,6 +7,7 @@ from django.contrib.auth.models import User
 from django.db.models import Case, Q, Value, When
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.urls import reverse
 from django.utils import timezone
 
 from support.approvals.authority import DECIDE, objection, standing_first_approver
@@ -51,6 +52,8 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     context |= listing(_TABS, tab, context["refund_counts"], rows)
     context["is_paused"] = RefundSettings.current().is_paused
     if pk is None:
+        if context["rows"] and tab != "done":
+            context["first_url"] = reverse("console:approvals", args=[tab, context["rows"][0].pk])
         return Screen("console/approvals.html", ("nav", "refunds"), context, None)
     people = ("conversation__customer", "raised_by", "approval__first_approver", "approval__decided_by")
     refund = get_object_or_404(refunds.select_related(*people), pk=pk)
