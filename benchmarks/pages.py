@@ -75,6 +75,8 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
             "Admin: an agent": "/admin/definitions/agent/1/change/",
             "Studio: a team's overview": "/admin/studio/1/",
             "Admin: orders": "/admin/orders/order/",
+            "Approvals, decided": f"/console/approvals/done/{paid}/",
+            "Ledger": "/console/ledger/",
             "Admin: refunds": "/admin/refunds/refund/",
             "Chat page": "/chat/",
             "API: a page of events": f"/api/v1/conversations/{chat}/events",

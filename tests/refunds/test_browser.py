@@ -1,4 +1,5 @@
 import pytest
+from django.db import connection
 from playwright.sync_api import expect
 
 from support.approvals.actions import decide
@@ -12,8 +13,10 @@ from .ledger import APPROVE, ago, request, sent, set_policy
 
 
 @pytest.fixture(autouse=True)
-def _queries_beside_playwright(monkeypatch):
+def _queries_beside_playwright(desk, open_page, monkeypatch):
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    yield
+    connection.close()  # Playwright's event loop has been given one of its own.
 
 
 def logged_in(open_page, desk, user, path):

@@ -35,6 +35,10 @@ from .ledger import ago, request, set_policy
 
 TOTAL, AUTOMATIC, TWO_ABOVE, JUNIOR = 1000_00, 300_00, 600_00, 350_00
 AMOUNTS = st.sampled_from([1, 100, 300, 301, 500, 601, 900])
+ATTEMPTS = st.tuples(
+    st.permutations(range(4)), st.lists(st.sampled_from([None, 700, 800, 300]), min_size=4)
+).map(lambda drawn: list(zip(*drawn, strict=False)))
+"""Each person tries to approve, in some order, and for what is on the table or another amount."""
 PICK = st.integers(0, 5)
 SERIAL = count()
 
@@ -70,8 +74,8 @@ class NaiveGateway:
 class Ledger(RuleBasedStateMachine):
     desk = people = gateway = reached = None
 
-    @initialize(amount=st.sampled_from([100, 500, 900]), who=st.permutations(range(4)))
-    def new_customer(self, amount, who):
+    @initialize(amount=st.sampled_from([900, 500, 100]), attempts=ATTEMPTS)
+    def new_customer(self, amount, attempts):
         serial = next(SERIAL)
         customer = Customer.objects.create(external_id=f"machine-{serial}")
         self.orders = [add_order(customer, f"M-{serial}-{number}", TOTAL) for number in range(2)]
@@ -81,7 +85,7 @@ class Ledger(RuleBasedStateMachine):
         """What the test itself has seen accepted: for each refund, the amount and who approved it."""
         # Or few runs would get as far as a payout.
         self.ask(0, amount, by_hand=False)
-        self.approve(0, who[:3], None)
+        self.approve(0, attempts)
 
     def pick(self, index, *statuses):
         rows = list(self.rows.filter(status__in=statuses).select_related("approval"))
@@ -97,9 +101,9 @@ class Ledger(RuleBasedStateMachine):
             else:
                 request(self.desk, amount, self.orders[order].number)
 
-    @rule(index=PICK, who=st.lists(st.integers(0, 3), min_size=1, max_size=3), amount=st.none() | AMOUNTS)
-    def approve(self, index, who, amount):
-        for person in who if (refund := self.pick(index, "flagged")) else ():
+    @rule(index=PICK, attempts=ATTEMPTS)
+    def approve(self, index, attempts):
+        for person, amount in attempts if (refund := self.pick(index, "flagged")) else ():
             with suppress(Refused):
                 approval = decide(
                     refund.approval, Decision(True, amount and str(amount)), by=self.people[person]
@@ -193,6 +197,7 @@ class Ledger(RuleBasedStateMachine):
         if not hasattr(self, "rows"):
             return
         self.run_payouts([None])
+        self.never_twice(), self.never_unapproved()
         for row in self.rows:
             state = getattr(self.gateway.books.get(row.pk), "state", None)
             expected = {"paid": {"paid"}, "pending": {"paying"}, "failed": {"failed"}}
