@@ -19,14 +19,14 @@ SIZES = {"small": (100, 20), "large": (100_000, 2000)}  # Conversations, and mes
 REPEATS = 20
 
 
-def median_ms(action: Callable[[], object]) -> int:
+def median_ms(action: Callable[[], object], repeats: int = REPEATS) -> int:
     def once() -> float:
         start = time.perf_counter()
         action()
         return time.perf_counter() - start
 
     once()
-    return round(sorted(once() for _ in range(REPEATS))[REPEATS // 2] * 1000)
+    return round(sorted(once() for _ in range(repeats))[repeats // 2] * 1000)
 
 
 def get(url: str, headers: dict[str, str]) -> None:
@@ -46,7 +46,7 @@ def flagged_refund(stack: ExitStack, api: Api, model: FakeProvider) -> tuple[Cha
     chat = api.open_chat("cleo")
     stack.callback(chat.close)
     chat.ask("A refund, please")
-    return chat, api.get("/refunds?status=flagged")[1]["results"][-1]["id"]
+    return chat, next(frame["refund"] for frame in chat.frames if "refund" in frame)
 
 
 def approve(api: Api, chat: Chat, refund_id: str) -> None:
@@ -83,6 +83,9 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
             "API: a page of refunds": "/api/v1/refunds",
         }
         times = {name: median_ms(partial(get, install.url + path, headers)) for name, path in pages.items()}
+        for form in ("csv", "xlsx"):
+            export = partial(get, f"{install.url}/console/ledger/export/?format={form}", headers)
+            times[f"The whole ledger as {form}"] = median_ms(export, 3)
         times["API: open a conversation"] = median_ms(
             partial(api.post, "/conversations", {"customer": {"external_id": "cleo"}})
         )
@@ -95,7 +98,11 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
         times["Socket: a one-call turn in the long chat"] = median_ms(
             lambda: socket.ask(f"Are you there, {next(calls)}?")
         )
-        waiting = iter([flagged_refund(stack, api, model) for _ in range(REPEATS + 1)])
+        flagged: list[tuple[Chat, str]] = []
+        times["A new chat that asks for a refund"] = median_ms(
+            lambda: flagged.append(flagged_refund(stack, api, model))
+        )
+        waiting = iter(flagged)
         times["An approval, until the customer's socket has it"] = median_ms(
             lambda: approve(api, *next(waiting))
         )

@@ -3,6 +3,7 @@
 import os
 import sys
 from datetime import timedelta
+from decimal import Decimal
 
 import django
 
@@ -18,13 +19,17 @@ from agents_app.definitions.models import Team  # noqa: E402
 from support.conversations.models import Conversation, Customer, Event  # noqa: E402
 from support.orders.models import Order  # noqa: E402
 from support.refunds.models import Refund  # noqa: E402
+from support.refunds.requests import request_refund  # noqa: E402
 
 BATCH = 5000
 TEXT = "Thanks for waiting. Your order **ORD-1** left our warehouse yesterday, and should arrive on Friday."
 
 
 def add_batch(numbers: range, messages: int) -> None:
-    """Each customer has an order and a conversation, and one in ten a refund, and another a rule's hit."""
+    """Each customer has an order and a conversation.
+
+    One in ten has a paid refund, another a rule's hit, and one in a hundred a request that waits.
+    """
     now, team = timezone.now(), Team.objects.get(slug="shop")
     customers = Customer.objects.bulk_create(Customer(external_id=f"customer-{n}") for n in numbers)
     terms = {"status": "shipped", "currency": "USD", "total": 10_000, "placed_at": now}
@@ -47,6 +52,8 @@ def add_batch(numbers: range, messages: int) -> None:
         Refund(conversation=chat, order=order, request_seq=1, amount=500, currency="USD", status="paid")
         for chat, order in zip(chats[::10], orders[::10], strict=True)
     )
+    for order, chat in zip(orders[5::100], chats[5::100], strict=True):
+        request_refund(chat, order, Decimal(5), "Broken", request_seq=1)
 
 
 def main(conversations: int, longest: int) -> None:

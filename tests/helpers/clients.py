@@ -15,7 +15,7 @@ def fetch(url, *, data=None, headers=None, method=None):
     """Return the status and the body."""
     try:
         with _opener.open(Request(url, data, headers or {}, method=method), timeout=20) as response:
-            return response.status, response.read().decode()
+            return response.status, response.read().decode(errors="replace")
     except HTTPError as error:
         return error.code, error.read().decode()
 
