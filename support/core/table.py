@@ -1,15 +1,16 @@
 """Find the header in a file, and hold what is below it by column."""
 
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import takewhile
 from typing import BinaryIO, TypeVar
 
 from .errors import Refused
-from .sheets import BrokenQuotes, Cell, Row, Unusable, open_sheets
+from .sheets import MAX_FILE_MIB, BrokenQuotes, Cell, Row, Unusable, open_sheets
 
 MAX_ROW_NUMBER = 2**20  # A spreadsheet's own limit; it bounds the empty rows too.
 HEADER_WITHIN = 30
@@ -42,14 +43,21 @@ class Layout:
 
 @dataclass(frozen=True)
 class Table:
-    row_numbers: list[int]
+    layout: Layout
+    row_numbers: Sequence[int]
     columns: dict[str, list[Cell]]
     """Only the columns that we know and the file has."""
     ignored: list[str]
     """The file's other headings."""
+    name_row: Callable[[int], str] = "Row {}".format
 
     def cells(self, column: str) -> list[Cell]:
         return self.columns.get(column) or [""] * len(self.row_numbers)
+
+    def forget(self, *columns: str) -> None:
+        """Free cells that have been parsed, which take as much memory as their values."""
+        for column in columns:
+            self.columns.pop(column, None)
 
     def read(self, column: str, parse: Callable[..., T], *alongside: Iterable[object]) -> list[T]:
         """Parse a column, or refuse with its first faults. `parse` says what is wrong; this adds where."""
@@ -60,9 +68,8 @@ class Table:
                     raise Refused(cell.problem)
                 values.append(parse(cell, *others))
             except Refused as refusal:
-                problems.append(
-                    " ".join(filter(None, [f"Row {number}: {column}", quote(cell), str(refusal)]))
-                )
+                place = f"{self.name_row(number)}: {column}"
+                problems.append(" ".join(filter(None, [place, quote(cell), str(refusal)])))
                 if len(problems) == PROBLEMS_SHOWN:
                     problems.append("Later rows were not checked.")
                     break
@@ -76,37 +83,49 @@ def quote(cell: Cell) -> str:
     return text and f"“{text[:CHARACTERS_SHOWN]}{'…' * (len(text) > CHARACTERS_SHOWN)}”"
 
 
-def read_table(file: BinaryIO, layout: Layout, progress: Progress = lambda line: None) -> Table:
-    header, rows = _find_header(open_sheets(file), layout)
+def no_progress(line: str) -> None:
+    pass
+
+
+def read_table(
+    file: BinaryIO, *layouts: Layout, progress: Progress = no_progress, max_mib: int = MAX_FILE_MIB
+) -> Table:
+    """Read the file in the first of the layouts that its header fits."""
+    layout, header, rows = _find_header(open_sheets(file, max_mib), layouts)
     names = [layout.column(heading) for heading in header]
     if repeated := [name for name in layout.columns if names.count(name) > 1]:
         twins = " and ".join(quote(heading) for heading in header if layout.column(heading) == repeated[0])
         raise Refused(f"The header has {repeated[0]} more than once, as {twins}. Keep one such column.")
+    row_numbers = array("I")
     table = Table(
-        row_numbers=[],
+        layout=layout,
+        row_numbers=row_numbers,
         columns={name: [] for name in names if name},
         ignored=[str(heading) for heading, name in zip(header, names, strict=True) if heading and not name],
     )
     places = [(names.index(name), cells) for name, cells in table.columns.items()]
+    recent: dict[str, str] = {}  # Text that repeats is held once.
     for number, row in rows:
         if number > MAX_ROW_NUMBER:
             raise Refused(f"The file goes on past row {MAX_ROW_NUMBER:,}. Delete the empty rows.")
         if not any(row):
             continue
-        if len(row) > len(header):
+        if (width := len(row)) > len(header):
             raise Refused(
-                f"Row {number} has {len(row)} cells, but the header has {len(header)}. "
+                f"Row {number} has {width} cells, but the header has {len(header)}. "
                 'Put quotes around a cell that holds the delimiter, as in "49,90".'
             )
-        if len(table.row_numbers) == layout.max_rows:
+        if len(row_numbers) == layout.max_rows:
             raise Refused(
                 f"The file has more than {layout.max_rows:,} {layout.noun}. Split it and import each part."
             )
-        table.row_numbers.append(number)
+        row_numbers.append(number)
         for place, cells in places:
-            cells.append(row[place] if place < len(row) else "")
-        if len(table.row_numbers) % PROGRESS_EVERY == 0:
-            progress(f"Read {len(table.row_numbers):,} rows")
+            cell = row[place] if place < width else ""
+            cells.append(recent.setdefault(cell, cell) if isinstance(cell, str) else cell)
+        if len(row_numbers) % PROGRESS_EVERY == 0:
+            recent.clear()
+            progress(f"Read {len(row_numbers):,} rows")
     return table
 
 
@@ -114,23 +133,27 @@ def _letters(heading: Cell) -> str:
     return re.sub(r"[\W_]", "", str(heading)).casefold()
 
 
-def _find_header(sheets: list[Iterator[Row]], layout: Layout) -> tuple[Sequence[Cell], Iterator[Row]]:
+def _find_header(
+    sheets: list[Iterator[Row]], layouts: Sequence[Layout]
+) -> tuple[Layout, Sequence[Cell], Iterator[Row]]:
     found = []
-    fewest_missing = list(layout.required)
+    closest, most_named = layouts[0], set[str]()
     for rows in sheets:
         with suppress(BrokenQuotes):
-            for _, row in islice(rows, HEADER_WITHIN):
-                names = set(map(layout.column, row))
-                missing = [name for name in layout.required if name not in names]
-                if not missing:
-                    found.append((row, rows))
+            top = (row for _, row in takewhile(lambda row: row[0] <= HEADER_WITHIN, rows))
+            for row, layout in ((row, layout) for row in top for layout in layouts):
+                named = set(layout.required).intersection(map(layout.column, row))
+                if len(named) == len(layout.required):
+                    found.append((layout, list(row), rows))
                     break
-                fewest_missing = min(fewest_missing, missing, key=len)
+                if len(named) > len(most_named):
+                    closest, most_named = layout, named
     if len(found) > 1:
-        raise Refused(f"More than one sheet holds {layout.noun}. Put them on one sheet, or hide the others.")
+        noun = found[0][0].noun
+        raise Refused(f"More than one sheet holds {noun}. Put them on one sheet, or hide the others.")
     if not found:
         raise Refused(
-            f"The header lacks {', '.join(fewest_missing)}. "
-            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(layout.required)}."
+            f"The header lacks {', '.join(name for name in closest.required if name not in most_named)}. "
+            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(closest.required)}."
         )
     return found[0]

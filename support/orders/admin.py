@@ -9,7 +9,9 @@ from support.core.errors import Refused
 from support.core.forms import MoneyForm
 from support.core.money import display_amount
 
-from .changes import Terms, lock_and_check
+from .changes import plan_changes
+from .columns import COLUMNS, OrderRow
+from .entries import Entry
 from .items import mask_items
 from .models import Order
 
@@ -32,9 +34,11 @@ class OrderForm(MoneyForm):
             return data
         number = data.get("number", self.instance.number)
         data["items"] = mask_items(data["items"], number, data["tracking_number"], data["payment_ref"])
-        terms = Terms(number, data["customer"].external_id, data["currency"], data["total"], data["refunded"])
+        order = OrderRow(number, data["customer"].external_id, *(data[name] for name in COLUMNS[2:]))
         try:
-            lock_and_check([terms])  # The admin validates and saves in one transaction.
+            plan_changes(
+                [Entry(order, frozenset())], lock=True
+            )  # The admin validates and saves in one transaction.
         except Refused as refusal:
             raise forms.ValidationError(str(refusal)) from None
         return data

@@ -37,6 +37,7 @@ _USUAL_MARK_BY_PRECISION = {3: ".", 0: ","}
 def read_amounts(table: Table, column: str, currencies: list[str], *, required: bool) -> list[int]:
     conventions = shared_conventions(map(_readings, table.cells(column)))
 
+    @lru_cache(maxsize=8192)
     def parse(cell: Cell, currency: str) -> int:
         if cell == "" and not required:
             return 0

@@ -16,13 +16,13 @@ class OrderRow(NamedTuple):
     total: int
     currency: str
     placed_at: datetime
-    items: str
-    payment_ref: str
-    refunded: int
-    carrier: str
-    tracking_number: str
-    eta: date | None
-    delivered_at: datetime | None
+    items: str = ""
+    payment_ref: str = ""
+    refunded: int = 0
+    carrier: str = ""
+    tracking_number: str = ""
+    eta: date | None = None
+    delivered_at: datetime | None = None
 
 
 COLUMNS = OrderRow._fields

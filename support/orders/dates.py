@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
 
 from dateutil import parser
@@ -62,9 +62,14 @@ def _time(clock: re.Match[str] | None) -> time:
         hour = hour % 12 + 12 * (clock["half"].lower() == "pm")
     offset = f"{clock['sign']}{clock['hours']:0>2}:{clock['minutes'] or '00'}" if clock["sign"] else "Z"
     try:
-        return time.fromisoformat(f"{hour:02}{clock['rest']}{offset}")
+        return time.fromisoformat(f"{hour:02}{clock['rest']}").replace(tzinfo=_zone(offset))
     except ValueError:
         raise Refused(f"has an impossible time. {_FIX}") from None
+
+
+@lru_cache
+def _zone(offset: str) -> tzinfo | None:
+    return time.fromisoformat(f"00:00{offset}").tzinfo
 
 
 @lru_cache(maxsize=8192)

@@ -1,4 +1,7 @@
 from agents_app.guardrails.masking import digits_of, mask
+from support.core.sheets import Cell
+
+from .defusing import restore
 
 
 def mask_items(text: str, *references: str) -> str:
@@ -7,3 +10,7 @@ def mask_items(text: str, *references: str) -> str:
     if (masked := mask(text)) == text:
         return masked
     return mask(text, set(map(digits_of, references)))
+
+
+def one_line(cell: Cell) -> str:
+    return " ".join(restore(str(cell)).split())

@@ -13,9 +13,9 @@ def run_import(db, tmp_path, monkeypatch):
     # The test database is ready; asking again would read every migration for each import.
     monkeypatch.setattr("support.ops.command.prepare_database", lambda: None)
 
-    def run(content):
+    def run(content, *options):
         (path := tmp_path / "orders.csv").write_bytes(content)
-        call_command("orders", "import", str(path), stdout=(output := io.StringIO()))
+        call_command("orders", "import", str(path), *options, stdout=(output := io.StringIO()))
         return output.getvalue()
 
     return run

@@ -19,7 +19,10 @@ ORDER = {
 
 def rows(*changes):
     """A header, then one order for each dict of changes to `ORDER`, numbered from A-1."""
-    orders = [ORDER | {"order_id": f"A-{n}"} | change for n, change in enumerate(changes, 1)]
+    return _table([ORDER | {"order_id": f"A-{n}"} | change for n, change in enumerate(changes, 1)])
+
+
+def _table(orders):
     header = list({name: None for order in orders for name in order})
     return [header, *([order.get(name, "") for name in header] for order in orders)]
 
@@ -51,3 +54,31 @@ def with_sheet_xml(workbook, old, new):
             part = source.read(name)
             target.writestr(name, part.replace(old, new) if name.endswith("sheet1.xml") else part)
     return file.getvalue()
+
+
+SHOPIFY_ORDER = {
+    "Name": "#1",
+    "Email": "Cleo@example.com",
+    "Financial Status": "paid",
+    "Currency": "USD",
+    "Total": "50.00",
+    "Created at": "2024-03-25 09:30:00 -0500",
+    "Lineitem quantity": "2",
+    "Lineitem name": "Lamp",
+    "Lineitem price": "20.00",
+    "Lineitem sku": "LAMP",
+}
+
+
+def shopify_rows(*changes):
+    """As `rows`, numbered from #1."""
+    return _table([SHOPIFY_ORDER | {"Name": f"#{n}"} | change for n, change in enumerate(changes, 1)])
+
+
+def further_line(name, item):
+    """The changes that make a row a later line of an order."""
+    return dict.fromkeys(SHOPIFY_ORDER, "") | {"Name": name, "Lineitem quantity": "1", "Lineitem name": item}
+
+
+def shopify_csv(*changes):
+    return as_csv(shopify_rows(*changes))

@@ -1,10 +1,14 @@
 import codecs
 import csv
+import io
+import os
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
+import xlsxwriter
 
+from support.core.table import read_table
 from support.orders.columns import LAYOUT
 from support.orders.models import Order
 
@@ -29,6 +33,7 @@ SAVED = {
     "other column order": as_csv([row[::-1] for row in TABLE]),
     "trimmed rows": as_csv([HEADER, BODY[0], BODY[1][:-1]]),
     "xlsx": as_xlsx(TITLED, after_a_cover_sheet),
+    "xlsx without cell names": with_sheet_xml(as_xlsx(TABLE), b' r="', b' unknown="'),
     "xlsx with a wrong size": with_sheet_xml(as_xlsx(TABLE), b'ref="A1:H3"', b'ref="A1:A1"'),
 }
 
@@ -57,6 +62,30 @@ def test_number_and_date_cells(run_import):
     assert stored == ("1001", "00042", 30, PLACED_AT)
 
 
+def test_a_long_workbook_as_excel_saves_it(run_import):
+    header, *body = rows(*({"items": f"台灯 {n}", "total": n} for n in range(300)))
+    with xlsxwriter.Workbook(file := io.BytesIO(), {"date_1904": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([header, *body]):
+            sheet.write_row(number, 0, row)
+        sheet.write_rich_string("H2", "Lamp, ", workbook.add_format({"bold": True}), "blue")
+        sheet.write("G2", PLACED_AT.replace(tzinfo=None), workbook.add_format({"num_format": "d/m/yy"}))
+        workbook.add_worksheet().write_row(0, 0, header)
+        workbook.worksheets()[1].hide()
+    run_import(file.getvalue())
+    assert list(Order.objects.order_by("total").values_list("total", "items", "placed_at")) == [
+        (100 * n, f"台灯 {n}" if n else "Lamp, blue", PLACED_AT) for n in range(300)
+    ]
+
+
+def test_a_file_can_come_through_a_pipe():
+    source, target = os.pipe()
+    with os.fdopen(target, "wb") as writer:
+        writer.write(as_csv(TABLE))
+    with os.fdopen(source, "rb") as reader:
+        assert read_table(reader, LAYOUT).cells("order_id") == ["A-1", "A-2"]
+
+
 def test_a_windows_line_break_in_a_cell(imported):
     assert imported(as_xlsx(rows({"items": "Lamp_x000D_\nChair"})), "items") == ["Lamp\nChair"]
 
@@ -78,6 +107,7 @@ REFUSED = {
     "delete the row if it is not an order": as_csv([*TABLE, ["Total", "", "", "", "54.90"]]),
     "is not an xlsx workbook": as_xlsx(TABLE)[:2000],
     "or is damaged": with_sheet_xml(as_xlsx(TABLE), b"</sheetData>", b""),
+    "workbook, or is damaged": with_sheet_xml(as_xlsx(rows({"total": 5})), b"<v>5</v>", b"<v>five</v>"),
     "More than one sheet holds orders": as_xlsx(TABLE, lambda sheet: sheet.parent.copy_worksheet(sheet)),
     "Row 2: carrier “#N/A” is a spreadsheet error": as_xlsx(rows({"carrier": "#N/A"})),
     "was changed by a spreadsheet": as_xlsx(rows({"tracking_number": 9.4001118992231e21})),
@@ -93,8 +123,8 @@ def test_an_unreadable_file_is_explained(refusal, expected):
 @pytest.mark.parametrize(
     ("limit", "value", "expected"),
     [
-        ("core.sheets.MAX_FILE_MIB", 0, "The file is larger than 0 MiB"),
-        ("core.sheets.MAX_UNZIPPED_MIB", 0, "The workbook unzips to more than 0 MiB"),
+        ("orders.actions.MAX_FILE_MIB", 0, "The file is larger than 0 MiB"),
+        ("core.xlsx.MAX_UNZIPPED_MIB", 0, "The workbook unzips to more than 0 MiB"),
         ("orders.actions.LAYOUT", replace(LAYOUT, max_rows=1), "The file has more than 1 orders"),
         ("core.table.MAX_ROW_NUMBER", 2, "The file goes on past row 2"),
     ],

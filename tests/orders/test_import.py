@@ -2,9 +2,12 @@ from datetime import UTC, date, datetime
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection
 
+from support.accounts.models import AuditEntry
 from support.conversations.models import Customer
 from support.orders.models import Order
+from tests.helpers.desk import everything_stored
 
 from .files import orders_csv
 
@@ -51,6 +54,33 @@ def test_a_second_import_updates_and_leaves_absent_columns_alone(run_import):
     assert Customer.objects.count() == 1
 
 
+def test_the_same_file_again_changes_nothing_and_each_import_is_audited(run_import):
+    run_import(orders_csv(DETAILS))
+    assert run_import(orders_csv(DETAILS)) == "Orders: 0 created, 0 updated, 1 unchanged.\n"
+    assert list(AuditEntry.objects.order_by("pk").values_list("action", "details")) == [
+        ("orders.imported", {"file": "orders.csv", "orders": "1 created, 0 updated"}),
+        ("orders.imported", {"file": "orders.csv", "orders": "0 created, 0 updated, 1 unchanged"}),
+    ]
+
+
+def test_a_dry_run_shows_what_would_change_and_stores_nothing(run_import):
+    run_import(orders_csv(DETAILS))
+    before = everything_stored()
+    changes = {"status": "shipped"}, {"currency": "JPY", "total": "500", "customer_id": "nick"}
+    assert run_import(orders_csv(*changes), "--dry-run").splitlines() == [
+        "The file is in the plain layout. Nothing was stored.",
+        "Orders, if it is imported: 1 created, 1 updated.",
+        "In JPY: 1 for ¥500, of which the shop has refunded ¥0.",
+        "In USD: 1 for $49.90, of which the shop has refunded $10.00.",
+        "Order | Customer | Status | Total | Refunded | Placed | Items",
+        "A-1 | cleo | shipped | $49.90 | $10.00 | 25 Mar 2024 14:30 UTC | Lamp, 台灯",
+        "A-2 | nick | paid | ¥500 | ¥0 | 25 Mar 2024 14:30 UTC | ",
+    ]
+    with pytest.raises(CommandError, match="Row 2: Order “A-1” would have"):
+        run_import(orders_csv({"total": "5"}), "--dry-run")
+    assert everything_stored() == before
+
+
 def test_an_empty_cell_clears_the_stored_value(run_import):
     run_import(orders_csv(DETAILS))
     run_import(orders_csv({"carrier": "", "refunded": "", "eta": ""}))
@@ -88,7 +118,7 @@ def test_items_are_masked_but_references_are_not(run_import):
         ({"email": "n/a"}, "Row 3: email “n/a” is not an email address"),
         ({"status": "lost"}, "Row 3: status “lost” must be one of paid, shipped, delivered, cancelled"),
         ({"currency": "$"}, "Row 3: currency “$” must be a currency code"),
-        ({"refunded": "50"}, "Order “A-2” would have $50.00 refunded of a total of $49.90"),
+        ({"refunded": "50"}, "Row 3: Order “A-2” would have $50.00 refunded of a total of $49.90"),
     ],
 )
 def test_one_bad_value_refuses_the_file(refusal, change, expected):
@@ -100,13 +130,13 @@ def test_a_column_of_faults_lists_the_first_ten(refusal):
 
 
 def test_a_late_refusal_undoes_earlier_batches(refusal, monkeypatch):
-    monkeypatch.setattr("support.orders.actions.BATCH", 1)
+    monkeypatch.setattr("support.orders.storing.BATCH", 1)
     assert "Order “A-3”" in refusal(orders_csv({}, {}, {"refunded": "99"}))
 
 
 def test_a_kept_refunded_amount_must_still_make_sense(run_import, refusal):
     run_import(orders_csv({"refunded": "10"}))
-    assert "stored in USD. Add a refunded column" in refusal(orders_csv({"currency": "EUR"}))
+    assert "stored in USD. Give refunded too" in refusal(orders_csv({"currency": "EUR"}))
     assert "$10.00 refunded of a total of $5.00" in refusal(orders_csv({"total": "5"}))
 
 
@@ -115,16 +145,17 @@ def test_a_missing_file_is_named(db):
         call_command("orders", "import", "nowhere.csv")
 
 
-@pytest.mark.parametrize(("count", "queries"), [(1, 6), (1000, 6), (1001, 10)])
+@pytest.mark.parametrize(("count", "queries"), [(1, 7), (1000, 7), (1001, 11)])
 def test_queries_grow_by_the_batch(run_import, django_assert_num_queries, count, queries):
     content = orders_csv(*({"customer_id": f"c{n}"} for n in range(count)))
-    with django_assert_num_queries(queries):  # Two for the transaction, and four a batch.
+    # Two for the transaction, one for the audit log, four a batch, and PostgreSQL's lock.
+    with django_assert_num_queries(queries + (connection.vendor == "postgresql")):
         run_import(content)
     assert Order.objects.count() == Customer.objects.count() == count
 
 
 def test_progress_and_ignored_columns_go_to_standard_error(run_import, capsys, monkeypatch):
-    for name in ("core.table.PROGRESS_EVERY", "orders.actions.PROGRESS_EVERY", "orders.actions.BATCH"):
+    for name in ("core.table.PROGRESS_EVERY", "orders.storing.PROGRESS_EVERY", "orders.storing.BATCH"):
         monkeypatch.setattr(f"support.{name}", 2)
     assert run_import(orders_csv({"Tracking no": "1"}, {}, {})) == "Orders: 3 created, 0 updated.\n"
     assert capsys.readouterr().err.splitlines() == [
