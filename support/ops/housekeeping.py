@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from support.core.database import release_connection
+from support.orders.uploads import wake_due_imports
 from support.refunds.sweeping import wake_due_refund_work
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
@@ -18,6 +19,7 @@ INTERVAL_SECONDS = 2
 def sweep() -> None:
     wake_due_turns()
     wake_due_refund_work()
+    wake_due_imports()
 
 
 @contextmanager

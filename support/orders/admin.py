@@ -3,12 +3,14 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
+from django.urls import URLPattern, path
 
 from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.core.forms import MoneyForm
 from support.core.money import display_amount
 
+from . import import_views
 from .changes import plan_changes
 from .columns import COLUMNS, OrderRow
 from .entries import Entry
@@ -62,6 +64,17 @@ class OrderAdmin(admin.ModelAdmin):
         *("customer__external_id", "customer__name", "customer__email"),
     ]
     search_help_text = "By order ID, tracking number, or the customer's ID, name or email."
+
+    def get_urls(self) -> list[URLPattern]:
+        guard = self.admin_site.admin_view
+        return [
+            path("import/", guard(import_views.upload_page), name="orders_import"),
+            path("import/<uuid:pk>/", guard(import_views.status_page), name="orders_import_status"),
+            path(
+                "import/<uuid:pk>/progress/", guard(import_views.progress_line), name="orders_import_progress"
+            ),
+            *super().get_urls(),
+        ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Order | None = None) -> list[str]:
         # Under a new ID, the next import would bring the order back with its whole balance.
