@@ -7,12 +7,13 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from support.core.errors import Conflict, Refused
 
-from . import conversations, refunds
+from . import conversations, orders, refunds
 from .access import KeyAuth
 
 # No docs page: django-ninja's would load its scripts from a CDN.
 api = NinjaAPI(title="Switchboard", version=version("switchboard"), auth=KeyAuth(), docs_url=None)
 api.add_router("/conversations", conversations.router)
+api.add_router("/orders", orders.router)
 api.add_router("/refunds", refunds.router)
 
 
@@ -32,9 +33,8 @@ def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpRespo
 def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
     faults = []
     for fault in error.errors:
-        place = ".".join(
-            part for part in fault["loc"] if str(part).isidentifier() and part not in ("body", "query")
-        )
+        parts = (str(part) for part in fault["loc"] if isinstance(part, int) or part.isidentifier())
+        place = ".".join(part for part in parts if part not in ("body", "query"))
         faults.append(f"{place or 'body'}: {fault['msg']}.")
     return api.create_response(request, {"detail": " ".join(faults), "code": "invalid"}, status=422)
 
