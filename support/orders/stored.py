@@ -19,7 +19,8 @@ def as_rows(orders: QuerySet[Order]) -> QuerySet[Order, tuple]:
 
 def stored_orders(numbers: Collection[str], *, lock: bool = False) -> dict[str, OrderRow]:
     """Lock them in the transaction that will write them, so that no refund arrives in between."""
-    orders = Order.objects.select_for_update(of=["self"]) if lock else Order.objects.all()
+    # A stronger lock would also hold up each payout, whose row points at its order.
+    orders = Order.objects.select_for_update(of=["self"], no_key=True) if lock else Order.objects.all()
     return {row[0]: OrderRow._make(row) for row in as_rows(orders.filter(number__in=numbers))}
 
 

@@ -3,12 +3,14 @@
 from unittest.mock import patch
 
 import pytest
+from django.db import connection, transaction
 
 from support.approvals.actions import decide
 from support.conversations.models import Conversation
 from support.core.errors import Conflict, Refused
 from support.ops.housekeeping import sweep
 from support.orders.models import Order
+from support.orders.stored import stored_orders
 from support.refunds import actions, ledger, payout
 from support.refunds.gateways.base import Declined
 from support.refunds.models import Refund
@@ -186,3 +188,14 @@ def test_a_payout_waits_for_its_own_gateway_when_another_is_chosen(desk, stripe,
     settings.GATEWAY_OPTIONS = options
     sweep_after_the_lease()
     assert (status(refund), sent(stripe)) == ("paid", [100_00])
+
+
+def test_a_payout_does_not_wait_for_an_import_that_holds_its_order(desk, stripe):
+    refund = request(desk, 100)
+    Refund.objects.update(due_at=ago(seconds=1))
+    with transaction.atomic():
+        stored_orders(["ORD-1"], lock=True)
+        ledger.wake_payout(refund.pk)
+        if connection.vendor == "postgresql":  # On SQLite everything waits for an import.
+            assert status(refund) == "paid"
+    assert status(refund) == "paid"
