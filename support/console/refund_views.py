@@ -108,6 +108,11 @@ def fail_payout(request: StaffRequest, refund: Refund) -> None:
 
 
 @action(PAY, Refund)
+def record_return(request: StaffRequest, refund: Refund) -> None:
+    actions.record_return(refund, by=request.user)
+
+
+@action(PAY, Refund)
 def ask_gateway(request: StaffRequest, refund: Refund) -> None:
     actions.ask_gateway_now(refund)
 

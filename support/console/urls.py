@@ -26,6 +26,7 @@ urlpatterns = [
     path("decisions/<int:pk>/reject/", refund_views.reject, name="reject"),
     path("payouts/<uuid:pk>/paid/", refund_views.record_payout, name="record_payout"),
     path("payouts/<uuid:pk>/failed/", refund_views.fail_payout, name="fail_payout"),
+    path("payouts/<uuid:pk>/returned/", refund_views.record_return, name="record_return"),
     path("payouts/<uuid:pk>/ask/", refund_views.ask_gateway, name="ask_gateway"),
     path("payouts/<uuid:pk>/by-hand/", refund_views.settle_by_hand, name="settle_by_hand"),
     path("payouts/<uuid:pk>/followed-up/", refund_views.close_follow_up, name="close_follow_up"),

@@ -40,7 +40,7 @@ def orders_numbered(typed: str) -> QuerySet[Order]:
 
 
 def _bare(typed: str) -> str:
-    return unicodedata.normalize("NFKC", typed).strip().removeprefix("#")
+    return unicodedata.normalize("NFKC", typed).strip().lstrip("#")
 
 
 def address_needed() -> Refused:
@@ -58,9 +58,9 @@ def claim_order(conversation: Conversation, typed: str) -> Order | None:
     if earlier := next(filter(None, tried.values()), None):
         return earlier
     addresses = _latest_addresses(conversation)
-    for address in addresses:
-        if address not in tried:
-            _check_rate(conversation, number, address)
+    untried = [address for address in addresses if address not in tried]
+    for address in untried:
+        _check_rate(conversation, number, address, at_once=len(untried))
     orders = {fingerprint(order.email): order for order in orders_numbered(typed)}
     match = next((address for address in addresses if address in orders), None)
     for address in [match] if match else addresses:
@@ -76,7 +76,7 @@ def _latest_addresses(conversation: Conversation) -> list[str]:
     return list(message.data[ADDRESSES])
 
 
-def _check_rate(conversation: Conversation, number: str, address: str) -> None:
+def _check_rate(conversation: Conversation, number: str, address: str, *, at_once: int) -> None:
     same = {
         "conversation": Q(conversation=conversation),
         "number": Q(number=number),
@@ -86,7 +86,8 @@ def _check_rate(conversation: Conversation, number: str, address: str) -> None:
     counts = misses.filter(at__gte=timezone.now() - WINDOW).aggregate(
         **{f"by_{name}": Count("pk", filter=condition) for name, condition in same.items()}
     )
-    if any(counts[f"by_{name}"] >= limit for name, limit in MAX_MISSES.items()):
+    tries = {"conversation": at_once, "number": at_once, "address": 1}
+    if any(counts[f"by_{name}"] + tries[name] > limit for name, limit in MAX_MISSES.items()):
         raise Refused(
             "Too many wrong tries. The visitor must sign in at the shop, or talk to a person.",
             code="too_many_tries",

@@ -28,7 +28,14 @@ def record_payout(refund: Refund, reference: str, *, by: User) -> None:
     reference = masked(conversation, reference)
     if not 0 < len(reference) <= MAX_REFERENCE_CHARACTERS:
         raise Refused(f"Enter the payment's reference, in {MAX_REFERENCE_CHARACTERS} characters at most.")
-    move(refund, Status.PAID, actor=by, reference=reference, problem="")
+    move(
+        refund,
+        Status.PAID,
+        actor=by,
+        reference=reference,
+        problem="",
+        sent_at=refund.sent_at or timezone.now(),
+    )
     announce(conversation, refund, author=display_name(by))
 
 
@@ -37,6 +44,16 @@ def record_failure(refund: Refund, *, by: User) -> None:
     conversation = lock_conversation(refund.conversation_id)
     _check_to_pay(refund)
     fail(conversation, refund, "Finance reported that it did not go out.", by=by)
+
+
+@transaction.atomic
+def record_return(refund: Refund, *, by: User) -> None:
+    """A payment made by hand has bounced."""
+    conversation = lock_conversation(refund.conversation_id)
+    refund.refresh_from_db()
+    if (refund.status, refund.gateway) != (Status.PAID, MANUAL):
+        raise Conflict("Only a refund that is recorded as paid by hand can be marked as returned.")
+    fail(conversation, refund, "Finance reported that the payment came back.", by=by)
 
 
 def _check_to_pay(refund: Refund) -> None:
@@ -75,7 +92,7 @@ def settle_by_hand(refund: Refund, *, by: User) -> None:
 
 
 @transaction.atomic
-def close_follow_up(refund: Refund, *, by: User) -> None:
+def close_follow_up(refund: Refund, *, by: User | None) -> None:
     if Refund.objects.filter(pk=refund.pk, needs_follow_up=True).update(needs_follow_up=False):
         audit("refund.followed_up", refund, actor=by)
         transaction.on_commit(notify_staff)

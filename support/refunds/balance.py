@@ -1,6 +1,7 @@
 """What is left to refund on an order."""
 
 from collections.abc import Collection
+from operator import attrgetter
 
 from support.core.errors import Refused
 from support.core.money import display_amount
@@ -15,7 +16,8 @@ def refunded_elsewhere(order: Order, refunds: Collection[Refund]) -> int:
     The shop learns of them in order, and each can be only in what the figure has risen by since it was sent.
     """
     elsewhere = room = order.refunded
-    for refund in sorted((row for row in refunds if row.status in SENT), key=lambda row: row.created_at):
+    sent = (row for row in refunds if row.status in SENT and row.sent_at)
+    for refund in sorted(sent, key=attrgetter("sent_at")):
         room = min(room, order.refunded - refund.refunded_before) - refund.amount
         if room < 0:
             break

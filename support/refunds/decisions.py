@@ -18,9 +18,10 @@ from support.conversations.text import speaking
 from support.core.errors import Conflict, Refused
 from support.orders.models import Order
 
+from .actions import close_follow_up
 from .balance import check_balance
 from .ledger import announce, move, wake_payout
-from .locks import lock_order
+from .locks import lock_if_free, lock_order
 from .models import Refund, RefundPolicy, Status
 from .policy import needs_two
 
@@ -48,6 +49,9 @@ def carry_out(conversation: Conversation, approval: Approval) -> None:
     if approval.status == Approval.Status.APPROVED:
         move(refund, Status.APPROVED, actor=actor, amount=approval.amount, due_at=timezone.now())
         transaction.on_commit(partial(wake_payout, refund.pk))
+        unpaid = refund.order.refunds.filter(needs_follow_up=True, moved_at__lte=refund.created_at)
+        if made_good := unpaid.filter(amount__lte=refund.amount).order_by("amount").last():
+            close_follow_up(made_good, by=actor)
     else:
         move(refund, Status(approval.status), actor=actor)
     announce(conversation, refund, author=display_name(actor) if actor else "", asked=approval.asked)
@@ -80,12 +84,16 @@ def withdraw_waiting(conversation: Conversation, order: Order, *, request_seq: i
     )
     if order.customer_id != conversation.customer_id:
         waiting = waiting.filter(conversation=conversation)
-    refunds = list(waiting.order_by("conversation"))
+    refunds = list(waiting.order_by("created_at"))
     if not refunds:
         raise nothing_waiting()
     for refund in refunds:
         assert refund.approval_id
         is_here = refund.conversation_id == conversation.pk
-        withdraw(conversation if is_here else lock_conversation(refund.conversation_id), refund.approval_id)
+        if (
+            its_own := conversation if is_here else lock_if_free(Conversation, refund.conversation_id)
+        ) is None:
+            raise Refused("The request is being worked on. Try again.", code="busy")
+        withdraw(its_own, refund.approval_id)
         refund.refresh_from_db()
     return refunds

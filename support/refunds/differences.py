@@ -14,7 +14,7 @@ from support.orders.models import Order
 from .actions import ask_gateway_now
 from .balance import refunded_elsewhere, spoken_for
 from .gateways.base import Receipt
-from .models import SENT, Refund, Status
+from .models import MANUAL, SENT, Refund, Status
 
 BATCH = 500
 
@@ -40,12 +40,15 @@ def against_gateway(
     gateway: str, receipts: Collection[Receipt], *, since: datetime, read_at: datetime
 ) -> Iterator[Difference]:
     """A row that has moved since the books were read is left for the next comparison."""
-    by_key: dict[UUID, list[Receipt]] = defaultdict(list)
-    for receipt in receipts:
-        if receipt.key:
-            by_key[receipt.key].append(receipt)
     ledger = Refund.objects.select_related("order")
-    rows = ledger.filter(gateway=gateway, created_at__gte=since).in_bulk()
+    rows = ledger.filter(gateway__in=[gateway, MANUAL], created_at__gte=since).in_bulk()
+    # For one that finance made at the gateway by hand, or whose key has been deleted there.
+    by_reference = {row.reference: key for key, row in rows.items()}
+    by_key: dict[UUID, list[Receipt]] = defaultdict(list)
+    outside: list[Receipt] = []
+    for receipt in receipts:
+        owner = receipt.key or by_reference.get(receipt.reference)
+        (by_key[owner] if owner else outside).append(receipt)
     rows |= ledger.in_bulk(by_key.keys() - rows.keys())
     for key, refund in rows.items():
         if refund.moved_at < read_at and (text := _compare(gateway, refund, by_key.get(key, []))):
@@ -54,7 +57,7 @@ def against_gateway(
         if live := _unfailed(by_key[key]):
             text = f"It has {_sum(live)} under the key {key}, which is not in this ledger."
             yield {"about": gateway.title(), "text": text, "refund": ""}
-    yield from _made_outside(gateway, [each for each in _unfailed(receipts) if not each.key])
+    yield from _made_outside(gateway, _unfailed(outside))
 
 
 def _unfailed(receipts: Collection[Receipt]) -> list[Receipt]:
@@ -70,6 +73,12 @@ def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
     if live and (live[0].amount, live[0].currency) != (refund.amount, refund.currency):
         return f"{name} has another amount: {_sum(live)}."
     if refund.gateway != gateway:
+        if (
+            refund.status == Status.PAID
+            and not live
+            and any(each.reference == refund.reference for each in receipts)
+        ):
+            return f"It was recorded as paid by hand, but it has since failed at {name}."
         is_same = not live or refund.reference == live[0].reference
         return "" if is_same else f"It was taken over by hand, but {name} has {_sum(live)} too."
     if refund.status == Status.PAID and not receipts:

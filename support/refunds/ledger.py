@@ -22,6 +22,7 @@ from support.core.money import display_amount, plain_amount
 from .models import Refund, Status
 
 _COMES_FROM = {
+    Status.FLAGGED: [Status.APPROVED],  # By a pause, before it is sent.
     Status.APPROVED: [Status.FLAGGED],
     Status.REJECTED: [Status.FLAGGED],
     Status.EXPIRED: [Status.FLAGGED],

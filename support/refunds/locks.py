@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from django.db import OperationalError, connection
+from django.db.models import Model
 from psycopg.errors import LockNotAvailable
 
 from support.core.errors import Refused
@@ -12,6 +14,8 @@ from support.orders.models import Order
 from .models import RefundPolicy
 
 LOCK_WAIT_MS = 1500
+
+Row = TypeVar("Row", bound=Model)
 
 
 def lock_policy(currency: str) -> RefundPolicy | None:
@@ -22,6 +26,11 @@ def lock_policy(currency: str) -> RefundPolicy | None:
 def lock_order(pk: int) -> Order:
     with _briefly_waiting():
         return Order.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def lock_if_free(model: type[Row], pk: object) -> Row | None:
+    """For a caller that can come back, or that would otherwise take its locks out of order."""
+    return model._default_manager.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
 
 
 @contextmanager

@@ -53,7 +53,7 @@ class RefundSettings(models.Model):
     is_paused = models.BooleanField(
         "pause automatic refunds",
         default=False,
-        help_text="Every new refund is flagged, and automatic ones that have not been sent yet are held. "
+        help_text="Every new refund is flagged, and so are automatic ones that have not been sent yet. "
         "Those that people approve are still paid.",
     )
     remind_after_hours = models.PositiveSmallIntegerField(
@@ -117,6 +117,8 @@ class Refund(models.Model):
     # As it was sent: after an import has changed the order's, a look-up there would find nothing.
     payment_ref = models.CharField("payment reference", max_length=200, blank=True)
     reference = models.CharField("payout reference", max_length=200, blank=True)
+    # By hand, that is when finance records it.
+    sent_at = models.DateTimeField(null=True)
     # The order's `refunded` as this payout was sent. Only a later rise can be this payout.
     refunded_before = models.PositiveBigIntegerField(default=0)
     # When the payout task should next look at the row, and until when one that does so holds it.
@@ -163,6 +165,10 @@ class Refund(models.Model):
     @property
     def is_to_pay(self) -> bool:
         return self.status == Status.PAYING and self.gateway == MANUAL
+
+    @property
+    def may_be_paid_already(self) -> bool:
+        return self.is_to_pay and self.order.refunded > self.refunded_before
 
     @property
     def status_text(self) -> str:

@@ -12,23 +12,27 @@ from django.db import transaction
 from django.utils import timezone
 
 from support.conversations.log import lock_conversation
+from support.conversations.models import Conversation
 from support.conversations.notices import notify_staff
 from support.conversations.text import masked
 from support.core.database import on_database_thread
 from support.core.errors import Refused
+from support.orders.models import Order
 
 from .balance import check_balance
 from .decisions import other_refunds
 from .gateways import gateway_for, gateway_named, payout_of
 from .gateways.base import Declined, NoAnswer, Receipt
 from .ledger import announce, fail, move, unleased
+from .locks import lock_if_free
 from .models import MANUAL, Refund, RefundSettings, Status
+from .policy import PAUSED
+from .requests import ask_a_person
 
 logger = logging.getLogger(__name__)
 
 TIMEOUTS_IN_A_LEASE = 3
 LONGEST_WAIT = timedelta(minutes=15)
-WHILE_PAUSED = timedelta(seconds=10)
 
 
 def pay_refund(refund_id: UUID | str) -> None:
@@ -55,32 +59,55 @@ def claim_payout(refund_id: UUID | str) -> Refund | None:
     conversation = lock_conversation(conversation_id)
     if (refund := due.select_related("order").first()) is None:
         return None
-    if refund.status == Status.APPROVED:
-        if refund.approval_id is None and RefundSettings.current().is_paused:
-            due.update(due_at=now + WHILE_PAUSED)
-            return None
-        order = refund.order
-        gateway = refund.gateway or gateway_for(order)
-        as_sent = {"gateway": gateway, "payment_ref": order.payment_ref, "refunded_before": order.refunded}
-        move(refund, Status.PAYING, actor=None, due_at=None, **as_sent)
-        try:
-            check_balance(
-                order, [row for row in other_refunds(refund) if row.status != Status.FLAGGED], refund.amount
-            )
-        except Refused as refusal:
-            fail(
-                conversation,
-                refund,
-                f"The order changed after it was approved, so nothing was sent. {refusal}",
-            )
-            return None
-        if gateway == MANUAL:
-            transaction.on_commit(notify_staff)
-            return None
+    if refund.status == Status.APPROVED and not _begin(conversation, refund):
+        return None
     refund.attempts += 1
     refund.due_at = refund.lease_until = timezone.now() + TIMEOUTS_IN_A_LEASE * _timeout()
     refund.save(update_fields=["attempts", "due_at", "lease_until"])
     return refund
+
+
+def _begin(conversation: Conversation, refund: Refund) -> bool:
+    """Move an approved row on, and say whether it is now for a gateway to pay."""
+    if (order := lock_if_free(Order, refund.order_id)) is None:
+        return False  # An import may be changing the balance. The sweeper comes back.
+    if refund.approval_id is None and (switches := RefundSettings.current()).is_paused:
+        move(refund, Status.FLAGGED, approval=ask_a_person(refund, [PAUSED], switches), due_at=None)
+        announce(conversation, refund)
+        return False
+    gateway = refund.gateway or gateway_for(order)
+    sent_at = None if gateway == MANUAL else timezone.now()
+    terms = {"gateway": gateway, "payment_ref": order.payment_ref, "refunded_before": order.refunded}
+    move(refund, Status.PAYING, actor=None, due_at=None, sent_at=sent_at, **terms)
+    if shortfall := _shortfall(order, refund):
+        fail(conversation, refund, f"{shortfall} Nothing was sent.")
+        return False
+    if gateway == MANUAL:
+        transaction.on_commit(notify_staff)
+    return gateway != MANUAL
+
+
+def _shortfall(order: Order, refund: Refund) -> str:
+    granted = [row for row in other_refunds(refund) if row.status != Status.FLAGGED]
+    try:
+        check_balance(order, granted, refund.amount)
+    except Refused as refusal:
+        return f"The order has changed since this was approved. {refusal}"
+    return ""
+
+
+@transaction.atomic
+def _clear_to_send_again(refund: Refund) -> None:
+    """It cannot simply fail or go back to the queue, since an earlier attempt may yet go through."""
+    if (order := lock_if_free(Order, refund.order_id)) is None:
+        raise NoAnswer("It is not sent again while its order is being updated.")
+    if shortfall := _shortfall(order, refund):
+        raise NoAnswer(f"{shortfall} It is not sent again. Settle it by hand.")
+    if refund.approval_id is None and RefundSettings.current().is_paused:
+        raise NoAnswer("It is not sent again while automatic refunds are paused.")
+    held = Refund.objects.filter(pk=refund.pk, lease_until=refund.lease_until)
+    if not held.update(refunded_before=order.refunded, sent_at=timezone.now()):
+        raise NoAnswer("This attempt has outlived its lease.")
 
 
 def _ask_gateway(refund: Refund) -> Receipt:
@@ -91,6 +118,7 @@ def _ask_gateway(refund: Refund) -> Receipt:
         return receipt
     if refund.reference or refund.status != Status.PAYING:
         raise NoAnswer("The gateway once knew this payout, and now does not. It will not be sent again.")
+    on_database_thread(_clear_to_send_again, refund).result()
     try:
         return gateway.pay(payout)
     except Declined:

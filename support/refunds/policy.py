@@ -20,6 +20,7 @@ from .models import COUNTED, Refund, RefundPolicy, RefundSettings, Status
 
 CUSTOMER_WINDOW = timedelta(days=30)
 CAP_WINDOW = timedelta(days=1)
+PAUSED = "Automatic refunds are paused."
 
 _EARLIER: dict[str, str] = {
     Status.FLAGGED: "Another request on this order, for {}, is waiting.",
@@ -58,7 +59,7 @@ def assess(amount: Decimal | str, facts: Circumstances) -> tuple[int, list[str]]
     else:
         reasons += [*_limits(facts.policy, facts, minor), *_eligibility(facts.policy, order)]
     if facts.settings.is_paused:
-        reasons.append("Automatic refunds are paused.")
+        reasons.append(PAUSED)
     return minor, list(dict.fromkeys(reasons))
 
 

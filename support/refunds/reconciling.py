@@ -4,7 +4,7 @@ import logging
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from support.conversations.notices import notify_staff
@@ -33,7 +33,10 @@ def stuck_refunds() -> QuerySet[Refund]:
     now = timezone.now()
     rightly_waits = Q(status=Status.PAYING, problem="") & (Q(gateway=MANUAL) | ~Q(reference=""))
     is_late = Q(moved_at__lte=now - STUCK_AFTER) & ~rightly_waits | Q(moved_at__lte=now - SLOW_AFTER)
-    unfinished = Q(is_late | ~Q(problem=""), status__in=[Status.APPROVED, Status.PAYING])
+    may_be_paid_already = Q(gateway=MANUAL, order__refunded__gt=F("refunded_before"), status=Status.PAYING)
+    unfinished = Q(
+        is_late | may_be_paid_already | ~Q(problem=""), status__in=[Status.APPROVED, Status.PAYING]
+    )
     return Refund.objects.filter(unfinished | Q(~Q(problem=""), due_at__isnull=False))
 
 

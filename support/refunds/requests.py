@@ -111,15 +111,13 @@ def _enter(refund: Refund, amount: Decimal | str, policy: RefundPolicy | None, e
     refund.currency, refund.status = order.currency, Status.APPROVED
     if reasons:
         refund.status, refund.due_at = Status.FLAGGED, None
-        refund.approval = _ask_a_person(refund, reasons, settings)
+        refund.approval = ask_a_person(refund, reasons, settings)
     refund.save(force_insert=True)
-    if any(row.needs_follow_up for row in earlier):  # This is that follow-up.
-        order.refunds.filter(needs_follow_up=True).update(needs_follow_up=False)
     audit_status(refund, refund.raised_by)
     announce(conversation, refund, author=display_name(refund.raised_by) if refund.raised_by else "")
 
 
-def _ask_a_person(refund: Refund, reasons: list[str], settings: RefundSettings) -> Approval:
+def ask_a_person(refund: Refund, reasons: list[str], settings: RefundSettings) -> Approval:
     now = timezone.now()
     return Approval.objects.create(
         kind=KIND,

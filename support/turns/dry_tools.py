@@ -1,5 +1,7 @@
 """The tools of a dry run. They read real orders, answer as the live ones would, and write nothing."""
 
+from uuid import UUID
+
 from agents_app.runtime.values import Entry, Kind
 from support.conversations.addresses import addresses_in
 from support.identity.claims import address_needed
@@ -18,6 +20,7 @@ class DryTools(Tools):
         super().__init__(customer_id, team_id)
         self._transcript = transcript
         self._refunds: list[Refund] = []
+        self._withdrawn: dict[UUID, Refund] = {}
         self._tickets: dict[int, int] = {}
         self.notes: list[str] = []
         """What would have happened, for the caller to show and clear."""
@@ -27,10 +30,15 @@ class DryTools(Tools):
         return max(entry.seq for entry in self._transcript if entry.kind == Kind.CUSTOMER)
 
     def ledger_of(self, order: Order) -> list[Refund]:
-        return super().ledger_of(order) + [refund for refund in self._refunds if refund.order_id == order.pk]
+        return self._as_left(super().ledger_of(order)) + [
+            refund for refund in self._refunds if refund.order_id == order.pk
+        ]
 
     def latest_refunds(self) -> list[Refund]:
-        return [*reversed(self._refunds), *super().latest_refunds()]
+        return [*reversed(self._refunds), *self._as_left(super().latest_refunds())]
+
+    def _as_left(self, stored: list[Refund]) -> list[Refund]:
+        return [self._withdrawn.get(refund.pk, refund) for refund in stored]
 
     def claim(self, number: str) -> None:
         """Never a match, or editors could try addresses against real orders without limit."""
@@ -42,10 +50,14 @@ class DryTools(Tools):
 
     def withdraw_refund(self, arguments: OrderArguments) -> Result:
         order = self.own_order(arguments.order_id)
-        if not (waiting := [row for row in self.ledger_of(order) if row.status == Status.FLAGGED]):
+        just_asked = [row for row in self._refunds if row.request_seq == self._request_seq]
+        waiting = [
+            row for row in self.ledger_of(order) if row.status == Status.FLAGGED and row not in just_asked
+        ]
+        if not waiting:
             raise nothing_waiting()
         for refund in waiting:
-            refund.status = Status.WITHDRAWN  # In memory only.
+            refund.status, self._withdrawn[refund.pk] = Status.WITHDRAWN, refund
         self.notes.append("Nothing real was withdrawn. In a live chat the request would leave the queue.")
         return withdrawal_result(order, waiting)
 

@@ -93,7 +93,9 @@ def test_each_role_may_use_only_its_own_part_of_the_console(desk):
             f"payouts/{unknown}/failed",
         ],
     }
-    parts["approver"] += [f"payouts/{unknown}/{verb}" for verb in ("ask", "by-hand", "followed-up")]
+    parts["approver"] += [
+        f"payouts/{unknown}/{verb}" for verb in ("returned", "ask", "by-hand", "followed-up")
+    ]
     parts["approver"] += ["refunds/pause", "ledger/compare"]
     raising = ["refunds/find-order", "orders/1/raise-refund", "orders/1/refund"]
     reading = ["ledger", "ledger/export"]

@@ -98,6 +98,7 @@ def test_a_visitor_cannot_withdraw_what_the_customer_asked_for(desk):
     [
         (5, True, lambda n: (f"guess{n}@example.com", f"ORD-{n}0")),
         (10, False, lambda n: (f"guess{n}@example.com", "ORD-1")),
+        (10, False, lambda n: (f"guess{n}@example.com", "#" * n + "ord-1")),
         (10, False, lambda n: ("cleo@example.com", f"ORD-{n}0")),
     ],
 )
@@ -110,3 +111,10 @@ def test_wrong_tries_are_limited_by_chat_by_number_and_by_address(desk, tries, i
     assert look_up(desk, chat, "Then it is cleo@example.com") == "too_many_tries"
     OrderClaim.objects.update(at=ago(days=1, minutes=1))
     assert look_up(desk, chat, "A day later") == "ORD-1"
+
+
+def test_each_address_in_a_message_is_a_try(desk):
+    chat = desk.anonymous_chat("orders")
+    assert look_up(desk, chat, "a@example.com b@example.com c@example.com cleo@example.com") == "no_match"
+    assert look_up(desk, chat, "d@example.com e@example.com f@example.com") == "too_many_tries"
+    assert look_up(desk, chat, "Or d@example.com, or cleo@example.com") == "ORD-1"

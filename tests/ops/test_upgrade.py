@@ -48,7 +48,9 @@ LINES = [
 
 def migrate(targets=None):
     executor = MigrationExecutor(connection)
-    return executor.migrate(targets or executor.loader.graph.leaf_nodes()).apps
+    targets = targets or executor.loader.graph.leaf_nodes()
+    executor.migrate(targets)
+    return executor.loader.project_state(targets).apps
 
 
 def store_in_first_format(apps, customer_id):

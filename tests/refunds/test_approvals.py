@@ -57,6 +57,7 @@ def test_m10_a_changed_amount_voids_the_first_approval_and_refuses_a_stale_page(
 def test_lowering_below_the_threshold_needs_one_but_the_rest_then_needs_two(desk, stripe, large):
     decide(large.approval, APPROVE, by=desk.olga)
     assert decide(large.approval, Decision(True, amount="700"), by=desk.omar).approvers == [desk.omar]
+    settle()
     rest = request(desk, 200)
     decide(rest.approval, APPROVE, by=desk.omar)
     assert (status(large), status(rest), sent(stripe)) == ("paid", "flagged", [700_00])
@@ -107,6 +108,7 @@ def test_a_personal_limit_holds_across_an_orders_requests_and_other_currencies(d
     with pytest.raises(Refused, match=r"over your limit of \$550.00\."):
         decide(first.approval, APPROVE, by=desk.olga)
     decide(first.approval, Decision(True, amount="550"), by=desk.olga)
+    settle()
     with pytest.raises(Refused, match=r"counting the \$550.00 that you approved"):
         decide(request(desk, 50).approval, APPROVE, by=desk.olga)
     add_order(desk.cleo, "ORD-3", currency="EUR")

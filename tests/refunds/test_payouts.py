@@ -12,10 +12,11 @@ from support.ops.housekeeping import sweep
 from support.orders.models import Order
 from support.orders.stored import stored_orders
 from support.refunds import actions, ledger, payout
+from support.refunds.balance import refundable
 from support.refunds.gateways.base import Declined
 from support.refunds.models import Refund
 from tests.helpers.clients import fetch
-from tests.helpers.desk import browser_of
+from tests.helpers.desk import browser_of, settle
 from tests.helpers.fake_gateway import Fault
 from tests.helpers.services import eventually
 
@@ -79,9 +80,12 @@ def test_a_declined_payout_goes_back_to_a_person_and_a_new_try_is_flagged(desk, 
     assert "ORD-1 · Cleo" in browser_of(desk.olga).get("/console/approvals/failed/", follow=True).text
     again = raise_by_hand(desk, 100, pay_by_hand=True)
     assert reasons(again) == ["An earlier refund of $100.00 on this order could not be paid."]
-    assert "No payout has failed" in browser_of(desk.olga).get("/console/approvals/failed/", follow=True).text
+    decide(request(desk, 1).approval, APPROVE, by=desk.omar)
+    settle()
+    assert Refund.objects.get(pk=refund.pk).needs_follow_up
     decide(again.approval, APPROVE, by=desk.omar)
-    assert (status(again), again.status_text, sent(remote)) == ("paying", "To pay", [])
+    assert "No payout has failed" in browser_of(desk.olga).get("/console/approvals/failed/").text
+    assert (status(again), again.status_text, sent(remote)) == ("paying", "To pay", [1_00])
 
 
 def test_webhooks_settle_a_pending_refund_and_a_late_failure_in_any_order(desk, remote):
@@ -190,12 +194,39 @@ def test_a_payout_waits_for_its_own_gateway_when_another_is_chosen(desk, stripe,
     assert (status(refund), sent(stripe)) == ("paid", [100_00])
 
 
-def test_a_payout_does_not_wait_for_an_import_that_holds_its_order(desk, stripe):
-    refund = request(desk, 100)
+def test_during_an_import_no_payout_starts_and_none_holds_a_thread(desk, stripe):
+    stripe.will(Fault.ACT_THEN_DROP)
+    in_doubt, unsent = raise_by_hand(desk, 5, "ORD-2"), request(desk, 100)
     Refund.objects.update(due_at=ago(seconds=1))
     with transaction.atomic():
-        stored_orders(["ORD-1"], lock=True)
-        ledger.wake_payout(refund.pk)
+        stored_orders(["ORD-1", "ORD-2"], lock=True)
+        ledger.wake_payout(in_doubt.pk), ledger.wake_payout(unsent.pk)
         if connection.vendor == "postgresql":  # On SQLite everything waits for an import.
-            assert status(refund) == "paid"
-    assert status(refund) == "paid"
+            assert (status(in_doubt), status(unsent)) == ("paid", "approved")
+        Order.objects.filter(number="ORD-1").update(refunded=1000_00)
+    sweep_after_the_lease()
+    assert (status(in_doubt), status(unsent), sent(stripe)) == ("paid", "failed", [5_00])
+
+
+@pytest.mark.parametrize("cause", ["paused", "Only $0.00 is left"])
+def test_a_payout_is_not_sent_again_under_a_pause_or_over_the_balance(desk, remote, cause):
+    remote.will(Fault.UNAVAILABLE)
+    refund = raise_by_hand(desk, 400)
+    actions.set_paused(cause == "paused", by=desk.olga)
+    Order.objects.update(refunded=0 if cause == "paused" else 1000_00)
+    sweep_after_the_lease()
+    assert (status(refund), cause in refund.problem, sent(remote)) == ("paying", True, [])
+    actions.set_paused(False, by=desk.olga)
+    Order.objects.update(refunded=400_00)
+    sweep_after_the_lease()
+    assert (status(refund), refundable(refund.order, [refund])) == ("paid", 200_00)
+
+
+def test_finance_is_warned_if_the_shop_has_refunded_while_a_refund_waited_to_be_paid(desk):
+    refund, olga = raise_by_hand(desk, 400, pay_by_hand=True), browser_of(desk.olga)
+    Order.objects.update(refunded=400_00)
+    page = olga.get(f"/console/approvals/to-pay/{refund.pk}/").text
+    assert ("do not pay it again" in page, "<strong>$600.00</strong>" in page) == (True, True)
+    assert "Check before you pay it" in olga.get("/console/ledger/").text
+    actions.record_payout(refund, "It was this one", by=desk.olga)
+    assert refundable(Order.objects.get(number="ORD-1"), [refund]) == 600_00

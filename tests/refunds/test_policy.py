@@ -93,17 +93,19 @@ def test_an_earlier_rejection_or_a_waiting_request_flags_the_next(desk):
     assert "An earlier request on this order, for $600.00, was rejected." in reasons(request(desk, 1))
 
 
-def test_a_pause_flags_new_refunds_and_holds_unsent_ones_but_not_those_that_people_approve(desk, stripe):
+def test_a_pause_flags_new_and_unsent_refunds_but_pays_those_that_people_approve(desk, stripe):
     unsent = request(desk, 10)
     browser_of(desk.olga).post("/console/refunds/pause/", {"paused": "yes"})
     flagged = request(desk, 20, "ORD-2")
     assert reasons(flagged) == ["Automatic refunds are paused."]
     decide(flagged.approval, APPROVE, by=desk.omar)
     sweep_after_the_lease()
-    assert (status(unsent), sent(stripe)) == ("approved", [20_00])
+    assert (status(unsent), reasons(unsent), sent(stripe)) == ("flagged", reasons(flagged), [20_00])
+    decide(unsent.approval, REJECT, by=desk.olga)
     browser_of(desk.omar).post("/console/refunds/pause/", {"paused": "no"})
+    request(desk, 30, "ORD-9")
     sweep_after_the_lease()
-    assert sent(stripe) == [20_00, 10_00]
+    assert sent(stripe) == [20_00, 30_00]
     assert [entry.actor for entry in AuditEntry.objects.filter(action="refund_settings.set")] == [
         desk.olga,
         desk.omar,
@@ -164,6 +166,16 @@ def test_our_own_payouts_count_once_in_what_the_shop_has_refunded(desk, before, 
     Order.objects.update(refunded=figure * 100)
     order = Order.objects.get(number="ORD-1")
     assert refundable(order, order.refunds.all()) == left * 100
+
+
+def test_payouts_that_are_approved_out_of_order_count_once(desk):
+    first, second = request(desk, 600), request(desk, 300)
+    for refund, figure in ((second, 300_00), (first, 900_00)):
+        decide(refund.approval, APPROVE, by=desk.olga)
+        assert status(refund) == "paid"
+        Order.objects.update(refunded=figure)
+        order = Order.objects.get(number="ORD-1")
+        assert refundable(order, order.refunds.all()) == 100_00
 
 
 def test_a_refund_raised_by_hand_meets_the_same_policy_and_is_raised_once(desk, stripe):

@@ -7,12 +7,13 @@ from contextlib import nullcontext
 from functools import partial
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from support.approvals.actions import Decision, decide
 from support.approvals.models import Approval
+from support.conversations import log
 from support.refunds import payout
-from support.refunds.decisions import withdraw_refund
+from support.refunds.decisions import withdraw_refund, withdraw_waiting
 from support.refunds.models import Refund
 from tests.helpers.desk import add_order, settle
 from tests.helpers.fake_gateway import Fault
@@ -105,6 +106,17 @@ def test_two_requests_cannot_both_fit_in_the_balance(desk, run):
         *[partial(request, desk, 600, "ORD-3")] * 2, pause_after="support.refunds.requests.assess"
     )
     assert len(refunds) == (1 if run.is_safe else 2)
+
+
+def test_two_chats_that_withdraw_each_others_requests_do_not_deadlock(desk):
+    def withdraw_in(conversation_id):
+        with transaction.atomic():
+            return withdraw_waiting(log.lock_conversation(conversation_id), desk.order, request_seq=9)
+
+    calls = [partial(withdraw_in, request(desk, amount).conversation_id) for amount in (600, 300)]
+    _, refusals = race(calls, pause_after="support.conversations.log.lock_conversation")
+    assert {refusal.code for refusal in refusals} <= {"busy", "nothing_waiting"}
+    assert len(set(Refund.objects.values_list("status"))) == 1
 
 
 def test_m9_a_task_that_comes_twice_reaches_the_gateway_once(desk, stripe, run):

@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 from support.approvals.actions import Decision, decide
 from support.ops.housekeeping import sweep
 from support.orders.models import Order
+from support.refunds import actions
 from support.refunds.models import Reconciliation, Refund
 from support.refunds.reconciling import stuck_refunds
 from tests.helpers.desk import browser_of, settle
@@ -62,6 +63,22 @@ def test_an_outside_refund_is_no_difference_once_the_order_has_it(desk, remote):
     assert len(compare(desk)) == 1
     Order.objects.filter(number="ORD-1").update(refunded=17_00)
     assert compare(desk) == []
+
+
+def test_a_refund_whose_key_was_deleted_at_the_gateway_is_known_by_its_reference(desk, remote):
+    raise_by_hand(desk, 10)
+    remote.refunds[0].key = None
+    assert compare(desk) == []
+
+
+def test_a_refund_paid_by_hand_at_the_gateway_is_followed_there(desk, remote):
+    refund, theirs = raise_by_hand(desk, 10, pay_by_hand=True), remote.add_refund("pi_ord1", 10_00)
+    actions.record_payout(refund, theirs.id, by=desk.olga)
+    assert compare(desk) == []
+    remote.set_state(theirs, "failed")
+    assert "has since failed" in compare(desk)[0]
+    browser_of(desk.olga).post(f"/console/payouts/{refund.pk}/returned/")
+    assert (status(refund), refund.needs_follow_up, compare(desk)) == ("failed", True, [])
 
 
 def test_the_daily_comparison_makes_up_for_a_missed_webhook(desk, remote):

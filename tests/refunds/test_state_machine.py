@@ -26,9 +26,11 @@ from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.orders.models import Order
 from support.refunds import actions, ledger, payout, requests
+from support.refunds.balance import refunded_elsewhere
 from support.refunds.decisions import withdraw_refund
 from support.refunds.gateways.base import Declined, NoAnswer, Receipt
 from support.refunds.models import COUNTED, Refund
+from support.refunds.reconciling import stuck_refunds
 from tests.helpers.desk import add_order, staff
 
 from .ledger import ago, request, set_policy
@@ -81,7 +83,7 @@ class Ledger(RuleBasedStateMachine):
         self.orders = [add_order(customer, f"M-{serial}-{number}", TOTAL) for number in range(2)]
         self.rows = Refund.objects.filter(order__customer=customer).order_by("created_at")
         self.gateway.__init__()
-        self.approvals = {}
+        self.shops_own, self.approvals = Counter(), {}
         """What the test itself has seen accepted: for each refund, the amount and who approved it."""
         # Or few runs would get as far as a payout.
         self.ask(0, amount, by_hand=False)
@@ -151,11 +153,12 @@ class Ledger(RuleBasedStateMachine):
             self.gateway.books[receipt.key] = replace(receipt, state=state)
         actions.ask_gateway_now(Refund.objects.get(pk=receipt.key))
 
-    @precondition(lambda self: self.gateway.books)
-    @rule()
-    def shop_reports_our_payouts(self):
-        for order in self.orders:
-            Order.objects.filter(pk=order.pk).update(refunded=self.paid_out(order))
+    @rule(index=st.integers(0, 1), own=st.sampled_from([0, 50_00, 300_00, TOTAL]))
+    def shop_refunds_and_is_imported(self, index, own):
+        """It knows what has really gone out, but not what we have approved."""
+        order = self.orders[index]
+        self.shops_own[order] += min(own, TOTAL - self.shops_own[order] - self.paid_out(order))
+        Order.objects.filter(pk=order.pk).update(refunded=self.shops_own[order] + self.paid_out(order))
 
     def paid_out(self, order):
         keys = set(order.refunds.values_list("pk", flat=True))
@@ -166,8 +169,19 @@ class Ledger(RuleBasedStateMachine):
     @invariant()
     def never_over_the_balance(self):
         for order in self.orders:
-            assert self.paid_out(order) <= TOTAL
+            assert self.paid_out(order) + self.shops_own[order] <= TOTAL
             assert sum(row.amount for row in order.refunds.filter(status__in=COUNTED)) <= TOTAL
+
+    @invariant()
+    def our_payouts_count_once(self):
+        for order in Order.objects.filter(pk__in=[order.pk for order in self.orders]):
+            rows = list(order.refunds.all())
+            # While the gateway's word is out, or after a failure, the shop's figure is open to two readings.
+            if not {row.status for row in rows} & {"paying", "failed"} and not self.has_failure():
+                assert refunded_elsewhere(order, rows) == self.shops_own[order]
+
+    def has_failure(self):
+        return any(receipt.state == "failed" for receipt in self.gateway.books.values())
 
     @invariant()
     def note_what_is_reached(self):
@@ -203,6 +217,9 @@ class Ledger(RuleBasedStateMachine):
         for row in self.rows:
             state = getattr(self.gateway.books.get(row.pk), "state", None)
             expected = {"paid": {"paid"}, "pending": {"paying"}, "failed": {"failed"}}
+            if "not sent again" in row.problem:  # It waits for a person, on the Ledger page.
+                assert (state, row in stuck_refunds()) == (None, True)
+                continue
             assert row.status in expected.get(
                 state, {"flagged", "rejected", "expired", "withdrawn", "failed"}
             )

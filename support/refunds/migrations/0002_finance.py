@@ -53,7 +53,7 @@ class Migration(migrations.Migration):
                     "is_paused",
                     models.BooleanField(
                         default=False,
-                        help_text="Every new refund is flagged, and automatic ones that have not been sent yet are held. Those that people approve are still paid.",
+                        help_text="Every new refund is flagged, and so are automatic ones that have not been sent yet. Those that people approve are still paid.",
                         verbose_name="pause automatic refunds",
                     ),
                 ),
@@ -138,6 +138,11 @@ class Migration(migrations.Migration):
                 related_name="+",
                 to=settings.AUTH_USER_MODEL,
             ),
+        ),
+        migrations.AddField(
+            model_name="refund",
+            name="sent_at",
+            field=models.DateTimeField(null=True),
         ),
         migrations.AddField(
             model_name="refund",

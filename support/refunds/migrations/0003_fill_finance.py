@@ -2,7 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import migrations
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F, OuterRef, Q, Subquery
 from django.utils import timezone
 
 
@@ -23,6 +23,7 @@ def fill(apps: Any, schema_editor: Any) -> None:
     )
     refunds.filter(gateway="manual").update(due_at=None)
     _fill_from_the_audit_log(apps)
+    refunds.filter(Q(status="paid") | Q(status="paying", gateway="sandbox")).update(sent_at=F("moved_at"))
 
 
 def _fill_from_the_audit_log(apps: Any) -> None:
