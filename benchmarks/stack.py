@@ -19,6 +19,8 @@ def install_on(
         "RATE_LIMIT_FACTOR": "1000",
         "DATABASE_URL": "",
         "REDIS_URL": "",
+        # Whatever the caller's shell holds, a benchmark must reach no real gateway or inbox.
+        **dict.fromkeys(("REFUND_GATEWAY", "STRIPE_SECRET_KEY", "SHOP_REFUND_URL", "EMAIL_URL"), ""),
         "SECRET_KEY": secrets.token_hex(24),
     }
     stores: list[Postgres | Redis] = []

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from itertools import count
 from pathlib import Path
 
 from .clients import Api, fetch
@@ -18,6 +19,7 @@ PROGRAM = os.environ.get("TEST_PROGRAM") or str(Path(sys.executable).with_name("
 class Install:
     def __init__(self, folder, **environment):
         self.folder, self.port, self._processes = folder, free_port(), []
+        self._log_numbers = count()  # Several threads may start processes.
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"SWITCHBOARD_HOME": str(folder / "home")} | environment
 
@@ -33,8 +35,8 @@ class Install:
         assert not check or done.returncode == 0, done.stderr
         return done
 
-    def start(self, *arguments, ready, program=(PROGRAM,), **environment):
-        log = self.folder / f"{len(self._processes)}.log"
+    def spawn(self, *arguments, program=(PROGRAM,), **environment):
+        log = self.folder / f"{next(self._log_numbers)}.log"
         with log.open("w") as output:
             process = subprocess.Popen(
                 [*program, *arguments],
@@ -45,8 +47,12 @@ class Install:
             )
         process.log = log
         self._processes.append(process)
-        eventually(lambda: ready in log.read_text() or process.poll() is not None, 90)
-        assert process.poll() is None, log.read_text()
+        return process
+
+    def start(self, *arguments, ready, **options):
+        process = self.spawn(*arguments, **options)
+        eventually(lambda: ready in process.log.read_text() or process.poll() is not None, 90)
+        assert process.poll() is None, process.log.read_text()
         return process
 
     def serve(self, command="serve", *arguments, **options):

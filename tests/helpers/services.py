@@ -50,8 +50,12 @@ class Postgres:
         setup = ["-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
         subprocess.run([initdb, *setup], check=True, **options)
         serve = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", f"--fsync={fsync}"]
-        self.process = subprocess.Popen([postgres, *serve], **options)
-        eventually(self._accepts, 30)
+        self._command, self._options = [postgres, *serve], options
+        self.start()
+
+    def start(self):
+        self.process = subprocess.Popen(self._command, **self._options)
+        eventually(self._accepts, 90)
 
     def _accepts(self):
         try:
@@ -68,9 +72,13 @@ class Postgres:
             admin.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
-    def stop(self):
+    def crash(self):
+        """Every backend quits at once, with no checkpoint, so the next start must replay the log."""
         self.process.send_signal(signal.SIGQUIT)
         self.process.wait()
+
+    def stop(self):
+        self.crash()
         shutil.rmtree(self.folder)
 
 
