@@ -21,6 +21,9 @@ def install_on(
         "REDIS_URL": "",
         # Whatever the caller's shell holds, a benchmark must reach no real gateway or inbox.
         **dict.fromkeys(("REFUND_GATEWAY", "STRIPE_SECRET_KEY", "SHOP_REFUND_URL", "EMAIL_URL"), ""),
+        # Without cached bytecode, each start of a process takes several times as long.
+        "PYTHONDONTWRITEBYTECODE": "",
+        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
         "SECRET_KEY": secrets.token_hex(24),
     }
     stores: list[Postgres | Redis] = []
