@@ -1,0 +1,19 @@
+import threading
+
+
+class Tally:
+    """How often each kind of fault has fired."""
+
+    def __init__(self) -> None:
+        self.counts: dict[str, int] = {}
+        self._lock = threading.Lock()
+
+    def expect(self, *kinds: str) -> None:
+        self.counts |= dict.fromkeys(kinds, 0)
+
+    def add(self, kind: str) -> None:
+        with self._lock:
+            self.counts[kind] += 1
+
+    def never_fired(self) -> list[str]:
+        return [kind for kind, count in self.counts.items() if not count]
