@@ -9,7 +9,7 @@ from ..supervised import Supervised
 
 HOSTS = ("127.0.0.1", "localhost")
 """Each worker calls the gateway by its own name for loopback, which tells their requests apart."""
-WAIT_SECONDS = 30
+WAIT_SECONDS = 120  # On a slow machine, both workers may first have to start.
 
 
 class Ambush:
