@@ -32,5 +32,5 @@ $(UV):
 	.tools/bin/python -m pip install --quiet --disable-pip-version-check 'uv>=0.14,<0.15'
 
 $(INSTALLED): pyproject.toml uv.lock | $(UV)
-	$(UV) sync --frozen --python .tools/bin/python
+	$(UV) sync --frozen --compile-bytecode --python .tools/bin/python
 	@touch $@

@@ -45,6 +45,9 @@ class ChatConsumer(Consumer):
             await self.catch_up()
         except Conversation.DoesNotExist:
             return await self._turn_away(4401, _unauthorized())
+        except DatabaseError as error:
+            logger.warning("A chat could not be read: %s", error)
+            return await self.close(1013)  # The client tries again.
         watch.add(self)
         return None
 

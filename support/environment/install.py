@@ -74,7 +74,7 @@ def postgresql(url: str) -> dict[str, Any]:
     except ValueError:
         raise ImproperlyConfigured("DATABASE_URL is malformed. Percent-encode its password.") from None
     options = {"connect_timeout": 5, "pool": {"min_size": 2, "max_size": 10, "timeout": 10}}
-    return database | {"CONN_HEALTH_CHECKS": True, "OPTIONS": options | database.get("OPTIONS", {})}
+    return database | {"ENGINE": "support.core.postgresql", "OPTIONS": options | database.get("OPTIONS", {})}
 
 
 def _check_production(redis_url: str) -> None:

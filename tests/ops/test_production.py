@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psycopg
@@ -161,3 +162,15 @@ def test_m3_a_worker_killed_between_the_gateways_answer_and_our_commit_pays_once
     chat.until("message", refund_status="paid", timeout=30)
     assert (shop.count("refunds_sandboxpayout"), shop.worker.poll()) == (1, None)
     chat.close()
+
+
+def test_a_process_is_well_at_once_when_all_of_its_connections_have_died(shop):
+    waiting = "datname = current_database() AND wait_event_type = 'Lock'"
+    with ThreadPoolExecutor(10) as callers, psycopg.connect(shop.database_url) as database:
+        database.execute("LOCK accounts_apikey")  # So that the pool grows.
+        for _ in range(10):
+            callers.submit(shop.api.get, "/refunds")
+        eventually(lambda: shop.count("pg_stat_activity", waiting) == 10)
+    ended = "CASE WHEN datname = 'shop' AND pid != pg_backend_pid() THEN pg_terminate_backend(pid) END"
+    assert shop.count("pg_stat_activity", ended) >= 10
+    assert fetch(f"{shop.url}/healthz")[0] == 200
