@@ -13,13 +13,16 @@ function focus(element) {
 }
 
 document.addEventListener("keydown", (event) => {
-  const { key, target } = event;
+  const { target } = event;
+  const key = event.key?.length === 1 ? event.key.toLowerCase() : event.key;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.keyCode === 229) return;
   if (key === "Enter" && event.repeat && target.matches("button")) {
     event.preventDefault(); // Still held from the field before.
   } else if (key === "Enter" && target.dataset.then) {
     event.preventDefault();
-    focus(document.getElementById(target.dataset.then));
+    // After another amount, the message explains that amount, and is no rejection.
+    const { amount } = target.form.elements;
+    focus(document.getElementById(amount.value === amount.defaultValue ? target.dataset.then : "approve"));
   } else if (target.matches("input, textarea, select")) {
     if (key === "Escape") target.blur();
   } else if (key === "j" || key === "k") {

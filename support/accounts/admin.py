@@ -23,7 +23,7 @@ class ApiKeyAdmin(admin.ModelAdmin):
 class AuditEntryAdmin(RecordAdmin):
     list_display = ["at", "who", "action", "subject", "summary"]
     list_select_related = ["actor"]
-    search_fields = ["subject", "action", "actor__username"]
+    search_fields = ["subject", "action", "actor__username", "details__order"]
 
     def who(self, entry: AuditEntry) -> str:
         return entry.actor.username if entry.actor else "Switchboard"

@@ -6,6 +6,7 @@ from support.refunds.actions import ask_gateway_now
 from support.refunds.gateways import gateway_named, gateways_set_up
 from support.refunds.gateways.base import BadWebhook
 from support.refunds.models import Refund
+from support.refunds.reconciling import request_reconciliation
 
 
 @csrf_exempt
@@ -18,6 +19,9 @@ def gateway_webhook(request: HttpRequest, name: str) -> HttpResponse:
         key = gateway_named(name).key_in_webhook(request.headers, request.body)
     except BadWebhook as error:
         return JsonResponse({"detail": str(error)}, status=400)
-    if key and (refund := Refund.objects.filter(pk=key, gateway=name).first()):
+    refund = Refund.objects.filter(pk=key).first() if key else None
+    if refund and refund.gateway == name:
         ask_gateway_now(refund)
+    elif refund and refund.is_to_pay:  # It was being settled by hand, and finance must not pay it too.
+        request_reconciliation()
     return JsonResponse({})

@@ -52,11 +52,18 @@ def decide(approval: Approval, decision: Decision, *, by: User) -> Approval:
     elif _count_approval(approval, _chosen_amount(approval, decision), by):
         _close(conversation, approval, Approval.Status.APPROVED, by)
     else:
+        approval.first_message = masked(conversation, decision.message)
         approval.save()
         audit("approval.first_given", approval, actor=by, about=approval.title, amount=approval.amount_text)
         transaction.on_commit(notify_staff)
-    if decision.message.strip():
-        append_events(conversation, [operator_message(conversation, decision.message, by)])
+        return approval
+    messages = [(approval.first_message, approval.first_approver)] if decision.approve else []
+    if lines := [
+        operator_message(conversation, text, author)
+        for text, author in [*messages, (decision.message, by)]
+        if author and text.strip()
+    ]:
+        append_events(conversation, lines)
     return approval
 
 

@@ -27,6 +27,8 @@ class Approval(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
     # The first of two approvers. Their approval is of `amount`, and goes when that changes.
     first_approver = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # Their message to the customer, which waits for the second approval.
+    first_message = models.TextField(blank=True)
     decided_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     decided_at = models.DateTimeField(null=True)
     note = models.TextField(blank=True)
@@ -67,6 +69,9 @@ class ApproverLimit(models.Model):
         User,
         models.CASCADE,
         related_name="approver_limits",
+        limit_choices_to=models.Q(groups__permissions__codename="decide_approval")
+        | models.Q(user_permissions__codename="decide_approval")
+        | models.Q(is_superuser=True),
         help_text="Someone with no limits may approve any amount. "
         "Someone with limits may approve only in those currencies.",
     )

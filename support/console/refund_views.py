@@ -17,11 +17,11 @@ from support.conversations.models import Conversation
 from support.core.errors import Conflict, Refused
 from support.core.spreadsheets import CONTENT_TYPES
 from support.identity.claims import orders_numbered
+from support.orders.amounts import typed_amount
 from support.orders.models import Order
-from support.refunds import actions, requests
+from support.refunds import actions, reconciling, requests
 from support.refunds.export import export_ledger
-from support.refunds.models import Refund
-from support.refunds.reconciling import request_reconciliation
+from support.refunds.models import Difference, Refund
 
 from .acting import StaffRequest, action, flash, go_to
 from .screens.refunds import RAISE, SEE_LEDGER
@@ -44,6 +44,7 @@ class FindForm(forms.Form):
 class ExportForm(forms.Form):
     first = forms.DateField(label="From", required=False)
     last = forms.DateField(label="To", required=False)
+    by_payout = forms.BooleanField(required=False)
     format = forms.ChoiceField(choices=[(name, name) for name in CONTENT_TYPES])
 
 
@@ -67,7 +68,8 @@ def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> 
     """The answer brings the form's amount up to date. A redraw never does, so none is approved unseen."""
     form = request.POST
     words = {name: form.get(name, "") for name in ("note", "message")}
-    decision = Decision(is_approval, form.get("amount", ""), form.get("expected_amount"), **words)
+    amount = typed_amount(form.get("amount", ""), approval.currency) if is_approval else None
+    decision = Decision(is_approval, amount, form.get("expected_amount"), **words)
     try:
         approval = decide(approval, decision, by=request.user)
     except Conflict as conflict:
@@ -88,7 +90,7 @@ def find_order(request: StaffRequest) -> HttpResponse:
 @action(RAISE, Order)
 def raise_refund(request: StaffRequest, order: Order) -> HttpResponse:
     given = _cleaned(RaiseForm(request.POST))
-    conversation = given.pop("conversation")
+    conversation, given["amount"] = given.pop("conversation"), typed_amount(given["amount"], order.currency)
     refund = requests.raise_refund(
         order, by=request.user, conversation_id=conversation and conversation.pk, **given
     )
@@ -134,7 +136,12 @@ def pause(request: StaffRequest) -> None:
 
 @action(PAY)
 def compare(request: StaffRequest) -> None:
-    request_reconciliation()
+    reconciling.request_reconciliation()
+
+
+@action(PAY, Difference)
+def note_difference(request: StaffRequest, difference: Difference) -> None:
+    reconciling.note_difference(difference, by=request.user)
 
 
 @never_cache
@@ -144,7 +151,7 @@ def export(request: StaffRequest) -> HttpResponse:
     sheet = BytesIO()
     try:
         given = _cleaned(ExportForm(request.GET))
-        export_ledger(sheet, given["format"], given["first"], given["last"])
+        export_ledger(sheet, given["format"], given["first"], given["last"], by_payout=given["by_payout"])
     except Refused as refusal:
         return render(request, "console/not_exported.html", {"problem": refusal}, status=400)
     days = [str(given[name]) for name in ("first", "last") if given[name]]

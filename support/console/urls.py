@@ -34,6 +34,7 @@ urlpatterns = [
     path("refunds/find-order/", refund_views.find_order, name="find_order"),
     path("orders/<int:pk>/raise-refund/", refund_views.raise_refund, name="raise_refund"),
     path("ledger/compare/", refund_views.compare, name="compare"),
+    path("differences/<int:pk>/noted/", refund_views.note_difference, name="note_difference"),
     path("ledger/export/", refund_views.export, name="export"),
     path("tickets/<int:pk>/close/", views.close_ticket, name="close_ticket"),
     path("tickets/<int:pk>/reopen/", views.reopen_ticket, name="reopen_ticket"),

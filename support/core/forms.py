@@ -28,7 +28,8 @@ class MoneyForm(forms.ModelForm):
 
     def clean(self) -> dict[str, Any]:
         super().clean()
-        currency = self.cleaned_data.get("currency") or self.instance.currency
+        if not (currency := self.cleaned_data.get("currency")):
+            return self.cleaned_data  # Its own field says why.
         for name in self._amount_fields():
             if (amount := self.cleaned_data.get(name)) is not None:
                 try:

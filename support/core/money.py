@@ -11,7 +11,7 @@ MAX_AMOUNT = Decimal(10) ** 12
 
 def check_currency(code: str) -> None:
     if not is_currency(code):
-        raise Refused(f"“{code}” is not a currency code. Use three capitals, such as USD or CNY.")
+        raise Refused(f"“{code}” is not a currency code. Use its ISO 4217 code, such as USD or CNY.")
 
 
 def to_minor(amount: Decimal | str, currency: str) -> int:

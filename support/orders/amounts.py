@@ -50,6 +50,17 @@ def read_amounts(table: Table, column: str, currencies: list[str], *, required: 
     return table.read(column, parse, currencies)
 
 
+def typed_amount(text: str, currency: str) -> Decimal:
+    """One amount from a form. 1,200 is read as our pages print it, and 12,50 as some keypads must type it."""
+    text = text.strip()
+    try:
+        return _written_amount(text, currency, frozenset("."))
+    except Refused:
+        raise Refused(
+            f"The amount must be a number in {currency}, such as 49.90.", code="invalid_amount"
+        ) from None
+
+
 def _written_amount(cell: Cell, currency: str, conventions: frozenset[str]) -> Decimal:
     parts, readings = _parts(cell), _readings(cell)
     if not parts or not readings:

@@ -28,4 +28,8 @@ class OrderRow(NamedTuple):
 COLUMNS = OrderRow._fields
 REQUIRED = COLUMNS[: COLUMNS.index("items")]
 OPTIONAL = COLUMNS[len(REQUIRED) :]
-LAYOUT = Layout("orders", dict.fromkeys(COLUMNS, ()), REQUIRED, max_rows=200_000)
+_OTHER_HEADINGS = {
+    "refunded": ("refunded amount", "amount refunded", "refunded by the shop"),
+    "payment_ref": ("payment reference",),
+}
+LAYOUT = Layout("orders", dict.fromkeys(COLUMNS, ()) | _OTHER_HEADINGS, REQUIRED, max_rows=200_000)

@@ -1,5 +1,6 @@
 """Make orders of a table in our own layout, without touching the database."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -17,11 +18,17 @@ from .fields import currency_code, line, longest, read_emails, read_references
 from .items import mask_items
 from .models import Order
 
+_ABOUT_REFUNDS = re.compile("refund|退款|已退", re.IGNORECASE)
 _STATUSES = {status: status for status in Order.Status.values} | {"canceled": Order.Status.CANCELLED.value}
 
 
 def read_plain(table: Table) -> list[Entry]:
     absent = frozenset(COLUMNS).difference(table.columns)
+    if "refunded" in absent and (hints := list(filter(_ABOUT_REFUNDS.search, table.ignored))):
+        raise Refused(
+            f"The column {quote(hints[0])} may say what has been refunded, which must not be paid again. "
+            "If it holds that amount, name it refunded. If not, delete it, or add a column refunded."
+        )
     entries: dict[str, Entry] = {}
     for row, order in zip(table.row_numbers, read_orders(table), strict=True):
         first = entries.setdefault(order.order_id, Entry(order, absent, row))

@@ -26,6 +26,8 @@ class Summary:
     """Orders that are not paid, by the shop's word for them."""
     no_longer_paid: int = 0
     """Stored orders that the file says are not paid. They are among the updated or the unchanged."""
+    less_refunded: int = 0
+    """Stored orders on which more can be refunded afterwards, as after an older file."""
     totals: dict[str, list[int]] = field(default_factory=dict)
     """For each currency: orders, their total, and what the shop has refunded of it."""
     examples: list[list[str]] = field(default_factory=list)
@@ -45,6 +47,7 @@ class Summary:
         self.updated += before not in (None, after)
         self.unchanged += before == after
         self.no_longer_paid += bool(entry.unpaid)
+        self.less_refunded += before is not None and after.refunded < before.refunded
         orders, total, refunded = self.totals.get(after.currency, (0, 0, 0))
         self.totals[after.currency] = [orders + 1, total + after.total, refunded + after.refunded]
         if len(self.examples) < EXAMPLES:
@@ -86,5 +89,10 @@ class Summary:
             warnings.append(
                 f"Stored earlier, but not paid according to this file: {self.no_longer_paid:,}. "
                 "Nothing can be refunded on them until a later import says that they are paid."
+            )
+        if self.less_refunded:
+            warnings.append(
+                f"Less refunded than is stored: {self.less_refunded:,}. If the file is older than what is "
+                "stored, that money could be refunded again."
             )
         return warnings

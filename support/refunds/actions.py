@@ -82,7 +82,8 @@ def settle_by_hand(refund: Refund, *, by: User) -> None:
     if not may_settle_by_hand(refund):
         raise Conflict("Only a payout that has had no clear answer for 10 minutes can be settled by hand.")
     warning = (
-        f"It was sent to {refund.gateway} with no clear answer, and may have been paid. Look there first."
+        f"It was sent to {refund.gateway.title()} with no clear answer, and may have been paid. "
+        "Look there first, and if it was, record its ID there as the reference."
     )
     rows = Refund.objects.filter(unleased(), pk=refund.pk)
     if not rows.update(gateway=MANUAL, problem=warning, due_at=None, lease_until=None):

@@ -3,10 +3,9 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from typing import TypedDict
 from uuid import UUID
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef
 
 from support.core.money import display_amount
 from support.orders.models import Order
@@ -14,20 +13,13 @@ from support.orders.models import Order
 from .actions import ask_gateway_now
 from .balance import refunded_elsewhere, spoken_for
 from .gateways.base import Receipt
-from .models import MANUAL, SENT, Refund, Status
+from .models import MANUAL, SENT, Difference, Refund, Status
 
 BATCH = 500
 
 
-class Difference(TypedDict):
-    about: str
-    text: str
-    refund: str
-    """The ledger row's id, if there is one."""
-
-
 def _of_refund(refund: Refund, text: str) -> Difference:
-    return {"about": str(refund), "text": text, "refund": str(refund.pk)}
+    return Difference(order_id=refund.order_id, refund_id=refund.pk, text=text)
 
 
 def _sum(receipts: Collection[Receipt]) -> str:
@@ -55,8 +47,8 @@ def against_gateway(
             yield _of_refund(refund, text)
     for key in by_key.keys() - rows.keys():
         if live := _unfailed(by_key[key]):
-            text = f"It has {_sum(live)} under the key {key}, which is not in this ledger."
-            yield {"about": gateway.title(), "text": text, "refund": ""}
+            text = f"{gateway.title()} has {_sum(live)} under the key {key}, which is not in this ledger."
+            yield Difference(text=text)
     yield from _made_outside(gateway, _unfailed(outside))
 
 
@@ -73,14 +65,7 @@ def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
     if live and (live[0].amount, live[0].currency) != (refund.amount, refund.currency):
         return f"{name} has another amount: {_sum(live)}."
     if refund.gateway != gateway:
-        if (
-            refund.status == Status.PAID
-            and not live
-            and any(each.reference == refund.reference for each in receipts)
-        ):
-            return f"It was recorded as paid by hand, but it has since failed at {name}."
-        is_same = not live or refund.reference == live[0].reference
-        return "" if is_same else f"It was taken over by hand, but {name} has {_sum(live)} too."
+        return _compare_by_hand(name, refund, receipts)
     if refund.status == Status.PAID and not receipts:
         return f"The ledger says paid, but {name} has no record of it."
     is_behind = (
@@ -88,6 +73,21 @@ def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
     )
     if is_behind:  # A webhook was missed, and a look-up mends that.
         ask_gateway_now(refund)
+    return ""
+
+
+def _compare_by_hand(name: str, refund: Refund, receipts: list[Receipt]) -> str:
+    live = _unfailed(receipts)
+    if live and refund.is_to_pay:
+        return f"{name} has paid this: {_sum(live)}. Do not pay it again. Record that reference."
+    if live and refund.reference != live[0].reference:
+        return f"It was recorded as paid by hand, but {name} has {_sum(live)} too."
+    if (
+        refund.status == Status.PAID
+        and not live
+        and any(each.reference == refund.reference for each in receipts)
+    ):
+        return f"It was recorded as paid by hand, but it has since failed at {name}."
     return ""
 
 
@@ -99,22 +99,21 @@ def _made_outside(gateway: str, receipts: list[Receipt]) -> Iterator[Difference]
             by_payment[payment_ref].append(receipt)
     refs = list(by_payment)
     for start in range(0, len(refs), BATCH):
-        for order in Order.objects.filter(payment_ref__in=refs[start : start + BATCH]).prefetch_related(
-            "refunds"
-        ):
-            ledger = order.refunds.all()
-            recorded = {row.reference for row in ledger}  # Paid there by hand.
-            outside = [each for each in by_payment[order.payment_ref] if each.reference not in recorded]
-            if sum(each.amount for each in outside) > refunded_elsewhere(order, ledger):
+        orders = Order.objects.filter(payment_ref__in=refs[start : start + BATCH])
+        for order in orders.prefetch_related("refunds"):
+            ledger, outside = order.refunds.all(), by_payment[order.payment_ref]
+            if (amount := sum(each.amount for each in outside)) > refunded_elsewhere(order, ledger):
+                ours = sum(row.amount for row in ledger if row.status in SENT and row.sent_at)
+                in_all = display_amount(amount + ours, order.currency)
                 text = (
                     f"{gateway.title()} has {_sum(outside)} from outside Switchboard. "
-                    "Import the order with that as refunded, so that it counts."
+                    f"Set the order's refunded amount to {in_all}, which is all that has gone out."
                 )
-                yield {"about": f"Order {order}", "text": text, "refund": ""}
+                yield Difference(order_id=order.pk, text=text)
 
 
 def over_refunded(since: datetime) -> Iterator[Difference]:
-    recent = Refund.objects.filter(Q(order=OuterRef("pk")), status__in=SENT, created_at__gte=since)
+    recent = Refund.objects.filter(order=OuterRef("pk"), status__in=SENT, created_at__gte=since)
     for order in Order.objects.filter(Exists(recent)).prefetch_related("refunds").iterator(BATCH):
         sent = [row for row in order.refunds.all() if row.status in SENT]
         if sent and (total := spoken_for(order, sent)) > order.total:

@@ -20,11 +20,13 @@ _COLUMNS = {
     "currency": "currency",
     "status": "status",
     "status_since": "moved_at",
+    "sent_at": "sent_at",
     "raised_by": "raised_by__username",
     "first_approver": "approval__first_approver__username",
     "decided_by": "approval__decided_by__username",
     "flags": "approval__reasons",
     "reason": "reason",
+    "note": "approval__note",
     "gateway": "gateway",
     "payment_ref": "payment_ref",
     "reference": "reference",
@@ -33,15 +35,18 @@ _COLUMNS = {
 }
 
 
-def export_ledger(output: BinaryIO, form: str, first: date | None, last: date | None) -> None:
-    """The rows created on these days, in UTC, oldest first."""
+def export_ledger(
+    output: BinaryIO, form: str, first: date | None, last: date | None, *, by_payout: bool
+) -> None:
+    """The rows that were created on these days, or sent on them. Days are in UTC."""
     if first and last and first > last:
         raise Refused("The first day is after the last.")
-    refunds = Refund.objects.order_by("created_at")
-    if first:
-        refunds = refunds.filter(created_at__gte=datetime.combine(first, time.min, UTC))
-    if last:
-        refunds = refunds.filter(created_at__lte=datetime.combine(last, time.max, UTC))
+    moment = "sent_at" if by_payout else "created_at"
+    span = (
+        datetime.combine(first or date.min, time.min, UTC),
+        datetime.combine(last or date.max, time.max, UTC),
+    )
+    refunds = Refund.objects.filter(**{f"{moment}__range": span}).order_by(moment)
     write_sheet(output, form, list(_COLUMNS), _rows(refunds.values_list(*_COLUMNS.values()).iterator()))
 
 

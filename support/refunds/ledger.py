@@ -31,6 +31,7 @@ _COMES_FROM = {
     Status.PAID: [Status.PAYING],
     Status.FAILED: [Status.PAYING, Status.PAID],  # A gateway may report it days later.
 }
+_OTHER_ACTORS: dict[str, str] = {Status.APPROVED: "the policy", Status.WITHDRAWN: "the customer"}
 _WORDING: dict[str, str] = {
     Status.FLAGGED: gettext_noop("Your refund of %(amount)s for order %(order)s is waiting for approval."),
     Status.APPROVED: gettext_noop("Your refund of %(amount)s for order %(order)s is approved."),
@@ -43,6 +44,7 @@ _WORDING: dict[str, str] = {
     ),
     Status.WITHDRAWN: gettext_noop("Your request for %(amount)s on order %(order)s is withdrawn."),
 }
+_CAME_BACK = gettext_noop("We sent your refund of %(amount)s for order %(order)s, but it did not go through.")
 _PARTLY_APPROVED = gettext_noop(
     "Your refund for order %(order)s is approved in part: %(amount)s of %(asked)s."
 )
@@ -60,6 +62,7 @@ def move(refund: Refund, status: Status, *, actor: User | None = None, **changes
 
 def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | None = None) -> None:
     """The money has definitely not gone out. The customer is told, and gets a person."""
+    wording = _CAME_BACK if refund.status == Status.PAID else ""
     move(
         refund, Status.FAILED, actor=by, problem=masked(conversation, why), needs_follow_up=True, due_at=None
     )
@@ -68,7 +71,7 @@ def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | Non
         escalations = stop_turn(conversation)
         reason = f"The refund on {refund.order} could not be paid. {refund.problem}"
         escalations.append(queue_for_a_person(conversation, Escalation(reason), author=""))
-    announce(conversation, refund, *escalations, author=display_name(by) if by else "")
+    announce(conversation, refund, *escalations, author=display_name(by) if by else "", wording=wording)
 
 
 def unleased() -> Q:
@@ -81,16 +84,22 @@ def wake_payout(refund_id: UUID) -> None:
 
 def audit_status(refund: Refund, actor: User | None) -> None:
     amount = f"{plain_amount(refund.amount, refund.currency)} {refund.currency}"
-    audit(f"refund.{refund.status}", refund, actor=actor, order=refund.order.number, amount=amount)
+    by = {"by": _OTHER_ACTORS[refund.status]} if actor is None and refund.status in _OTHER_ACTORS else {}
+    audit(f"refund.{refund.status}", refund, actor=actor, order=refund.order.number, amount=amount, **by)
 
 
 def announce(
-    conversation: Conversation, refund: Refund, *also: Entry, author: str = "", asked: int = 0
+    conversation: Conversation,
+    refund: Refund,
+    *also: Entry,
+    author: str = "",
+    asked: int = 0,
+    wording: str = "",
 ) -> None:
     """Tell the customer where the refund stands, in the ledger's words and not a model's."""
     show = partial(display_amount, currency=refund.currency, language=conversation.language)
     with speaking(conversation.language):
-        wording = gettext(_PARTLY_APPROVED if asked > refund.amount else _WORDING[refund.status])
+        wording = gettext(wording or (_PARTLY_APPROVED if asked > refund.amount else _WORDING[refund.status]))
     text = wording % {"amount": show(refund.amount), "asked": show(asked), "order": refund.order.number}
     data = {"refund": str(refund.pk), "status": refund.status}
     append_events(conversation, [Entry(Kind.REFUND, text, author, data), *also])

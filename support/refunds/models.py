@@ -186,7 +186,6 @@ class Reconciliation(models.Model):
     # Of the last one that finished.
     finished_at = models.DateTimeField(null=True)
     compared = models.PositiveIntegerField(default=0)
-    differences = models.JSONField(default=list)
 
     class Meta:
         default_permissions = ()
@@ -197,6 +196,22 @@ class Reconciliation(models.Model):
     @property
     def is_under_way(self) -> bool:
         return self.is_running or self.due_at <= timezone.now()
+
+
+class Difference(models.Model):
+    """What the latest comparison found. It goes once a comparison no longer does."""
+
+    order = models.ForeignKey(Order, models.CASCADE, null=True, related_name="differences")
+    refund = models.ForeignKey(Refund, models.CASCADE, null=True, related_name="+")
+    text = models.TextField()
+    # Some cannot be mended, only known about.
+    is_noted = models.BooleanField(default=False)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class SandboxPayout(models.Model):

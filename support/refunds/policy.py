@@ -55,7 +55,7 @@ def assess(amount: Decimal | str, facts: Circumstances) -> tuple[int, list[str]]
     check_balance(order, facts.earlier, minor)
     reasons = [*_doubts(facts), *_history(order, facts.earlier)]
     if facts.policy is None:
-        reasons.append(f"No refund policy is set for {order.currency}, so every refund needs a person.")
+        reasons.append(f"No refund policy is set for {order.currency}, so every refund needs one approver.")
     else:
         reasons += [*_limits(facts.policy, facts, minor), *_eligibility(facts.policy, order)]
     if facts.settings.is_paused:
@@ -72,6 +72,8 @@ def needs_two(policy: RefundPolicy | None, order: Order, others: Collection[Refu
 def _doubts(facts: Circumstances) -> Iterator[str]:
     if facts.asker_id != facts.order.customer_id:
         yield "The customer is not signed in, and has given only the order's number and e-mail address."
+    if facts.order.differences.exists():
+        yield "The ledger and the gateway disagree about this order."
     for entry in facts.transcript:
         if entry.rule_action in _GUARDRAIL:
             yield f"The guardrail rule “{entry.data['rule']}” {_GUARDRAIL[entry.rule_action]}."
@@ -122,4 +124,4 @@ def _eligibility(policy: RefundPolicy, order: Order) -> Iterator[str]:
         yield f"The order is {order.status}, which does not qualify for an automatic refund."
     event, at = ("delivered", order.delivered_at) if order.delivered_at else ("placed", order.placed_at)
     if policy.return_days and (days := (timezone.now() - at).days) > policy.return_days:
-        yield f"The order was {event} {days} days ago, outside the return window of {policy.return_days}."
+        yield f"The order was {event} {days} days ago, outside the {policy.return_days}-day return window."

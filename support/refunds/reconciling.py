@@ -4,18 +4,21 @@ import logging
 from datetime import datetime, timedelta
 from typing import Any
 
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from support.accounts.actions import audit
 from support.conversations.notices import notify_staff
 from support.core.background import wake
 from support.core.database import on_database_thread, release_connection
 
 from .actions import STUCK_AFTER
-from .differences import Difference, against_gateway, over_refunded
+from .differences import against_gateway, over_refunded
 from .gateways import gateway_named, gateways_set_up
 from .gateways.base import NoAnswer, Receipt
-from .models import MANUAL, Reconciliation, Refund, Status
+from .models import MANUAL, Difference, Reconciliation, Refund, Status
 
 logger = logging.getLogger(__name__)
 
@@ -58,15 +61,14 @@ def reconcile() -> None:
         return
     try:
         compared, differences = _compare_all(now)
+        _replace_differences(differences)
     except NoAnswer as error:
         _store(RETRY, is_running=False, problem=str(error))
     except Exception:
         logger.exception("The ledger could not be compared with the gateway")
         _store(RETRY, is_running=False, problem="It met an unexpected error. The worker's log has it.")
     else:
-        _store(
-            EVERY, is_running=False, problem="", finished_at=now, compared=compared, differences=differences
-        )
+        _store(EVERY, is_running=False, problem="", finished_at=now, compared=compared)
     finally:
         release_connection()
 
@@ -88,6 +90,27 @@ def _compare_all(now: datetime) -> tuple[int, list[Difference]]:
         for difference in against_gateway(name, receipts, since=now - WINDOW, read_at=now)
     ]
     return compared, [*found, *over_refunded(now - WINDOW)]
+
+
+@transaction.atomic
+def _replace_differences(found: list[Difference]) -> None:
+    noted = set(Difference.objects.filter(is_noted=True).values_list("order", "refund", "text"))
+    for difference in found:
+        difference.is_noted = (difference.order_id, difference.refund_id, difference.text) in noted
+    Difference.objects.all().delete()
+    Difference.objects.bulk_create(found, batch_size=500)
+
+
+@transaction.atomic
+def note_difference(difference: Difference, *, by: User) -> None:
+    Difference.objects.filter(pk=difference.pk).update(is_noted=True)
+    audit(
+        "difference.noted",
+        difference.refund or difference.order or difference,
+        actor=by,
+        text=difference.text,
+    )
+    transaction.on_commit(notify_staff)
 
 
 def _store(due_in: timedelta, **fields: Any) -> None:

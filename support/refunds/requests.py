@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents_app.definitions.specs import live_team
 from agents_app.runtime.values import Kind
-from support.accounts.actions import display_name
+from support.accounts.actions import audit, display_name
 from support.approvals.models import Approval
 from support.conversations.actions import open_conversation
 from support.conversations.log import lock_conversation
@@ -113,7 +113,9 @@ def _enter(refund: Refund, amount: Decimal | str, policy: RefundPolicy | None, e
         refund.status, refund.due_at = Status.FLAGGED, None
         refund.approval = ask_a_person(refund, reasons, settings)
     refund.save(force_insert=True)
-    audit_status(refund, refund.raised_by)
+    if refund.raised_by:
+        audit("refund.raised", refund, actor=refund.raised_by, order=order.number)
+    audit_status(refund, None)
     announce(conversation, refund, author=display_name(refund.raised_by) if refund.raised_by else "")
 
 

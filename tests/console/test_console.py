@@ -96,7 +96,7 @@ def test_each_role_may_use_only_its_own_part_of_the_console(desk):
     parts["approver"] += [
         f"payouts/{unknown}/{verb}" for verb in ("returned", "ask", "by-hand", "followed-up")
     ]
-    parts["approver"] += ["refunds/pause", "ledger/compare"]
+    parts["approver"] += ["refunds/pause", "ledger/compare", "differences/1/noted"]
     raising = ["refunds/find-order", "orders/1/raise-refund", "orders/1/refund"]
     reading = ["ledger", "ledger/export"]
     paths = [*parts["operator"], *parts["approver"], *raising, *reading]
@@ -112,8 +112,8 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
     settings.REFUND_GATEWAY = "manual"
     _, refund = desk.request_refund(800)
     olga, approve = browser_of(desk.olga), f"/console/decisions/{refund.approval_id}/approve/"
-    assert "must be a number" in olga.post(approve, {"amount": "3,00"}).text
-    olga.post(approve, {"amount": "300", "expected_amount": "800.00"})
+    assert "must be a number" in olga.post(approve, {"amount": "€3"}).text
+    olga.post(approve, {"amount": "$300,00", "expected_amount": "800.00"})
     assert "Olga has already approved this for $300.00" in olga.post(approve, {"amount": "800"}).text
     settle()
     assert "$300.00" in olga.get("/console/approvals/to-pay/", follow=True).text
@@ -126,8 +126,8 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
     ("page", "queries"),
     [
         ("/console/inbox/open/{chat}/", 15),
-        ("/console/ledger/", 9),
-        ("/console/approvals/waiting/{refund}/", 14),
+        ("/console/ledger/", 10),
+        ("/console/approvals/waiting/{refund}/", 15),
         ("/admin/conversations/conversation/", 6),
         ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),

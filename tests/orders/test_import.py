@@ -163,3 +163,16 @@ def test_progress_and_ignored_columns_go_to_standard_error(run_import, capsys, m
         "Wrote 2 of 3 orders",
         "Ignored unknown columns: “Tracking no”.",
     ]
+
+
+def test_what_was_refunded_is_never_ignored_under_another_heading(imported, refusal):
+    assert imported(orders_csv({"Refunded Amount": "10"}), "refunded") == [10_00]
+    assert "The column “Refunds” may say what has been refunded" in refusal(orders_csv({"Refunds": "20"}))
+
+
+def test_a_file_that_lowers_what_was_refunded_is_warned_of(run_import, capsys):
+    run_import(orders_csv({"refunded": "10"}))
+    assert (
+        "Less refunded than is stored: 1."
+        in run_import(orders_csv({"refunded": ""}), "--dry-run") + capsys.readouterr().err
+    )

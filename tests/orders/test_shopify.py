@@ -4,7 +4,7 @@ import pytest
 
 from support.conversations.models import Customer
 from support.orders.models import Order
-from support.refunds.policy import refundable
+from support.refunds.balance import refundable
 
 from .files import as_csv, as_xlsx, further_line, orders_csv, shopify_csv, shopify_rows
 

@@ -29,11 +29,17 @@ def large(desk, stripe):
 
 def test_a_large_refund_needs_two_different_people(desk, stripe, large):
     assert reasons(large)[-1] == "Refunds of over $700.00 on one order need two approvers."
-    assert decide(large.approval, Decision(True, note="Photo seen"), by=desk.olga).status == "waiting"
+    assert (
+        decide(large.approval, Decision(True, note="Photo seen", message="Sorry!"), by=desk.olga).status
+        == "waiting"
+    )
     with pytest.raises(Conflict, match="You have already approved this"):
         decide(large.approval, APPROVE, by=desk.olga)
     assert (status(large), sent(stripe)) == ("flagged", [])
+    said = large.conversation.events.filter(kind="operator").values_list("author", "text")
+    assert not said.exists()
     approval = decide(large.approval, Decision(True, note="Agreed"), by=desk.omar)
+    assert list(said) == [("Olga", "Sorry!")]
     assert (status(large), sent(stripe)) == ("paid", [900_00])
     assert (approval.approvers, approval.note) == ([desk.olga, desk.omar], "Photo seen\nAgreed")
 
@@ -55,8 +61,9 @@ def test_m10_a_changed_amount_voids_the_first_approval_and_refuses_a_stale_page(
 
 
 def test_lowering_below_the_threshold_needs_one_but_the_rest_then_needs_two(desk, stripe, large):
-    decide(large.approval, APPROVE, by=desk.olga)
+    decide(large.approval, Decision(True, message="You get it all."), by=desk.olga)
     assert decide(large.approval, Decision(True, amount="700"), by=desk.omar).approvers == [desk.omar]
+    assert not large.conversation.events.filter(kind="operator").exists()
     settle()
     rest = request(desk, 200)
     decide(rest.approval, APPROVE, by=desk.omar)

@@ -61,6 +61,8 @@ def test_the_queue_is_worked_by_keyboard_alone(desk, stripe, open_page):
     omar = logged_in(open_page, desk, desk.omar, f"/console/approvals/waiting/{large.pk}/")
     keys.press("e")
     keys.type("900")
+    keys.press("Escape"), keys.press("R")
+    keys.type("Less the postage.")
     keys.press("Enter"), keys.press("Enter")
     expect(omar.locator("#request")).to_contain_text("1 of 2. Olga has approved $900.00")
     omar.get_by_role("button", name="Approve").click()

@@ -104,7 +104,7 @@ def test_webhooks_settle_a_pending_refund_and_a_late_failure_in_any_order(desk, 
         notify(desk, remote, each)
     sweep_after_the_lease()
     assert (status(refund), refund.needs_follow_up, len(remote.refunds)) == ("failed", True, 1)
-    chat.until("message", refund_status="failed")
+    chat.until("message", refund_status="failed", containing="but it did not go through")
     assert [frame["refund_status"] for frame in chat.frames if "refund" in frame] == [
         "approved",
         "paid",
@@ -166,9 +166,8 @@ def test_a_payment_that_stripe_did_not_take_is_paid_by_hand(desk, stripe):
 
 
 def test_a_payout_is_settled_by_hand_only_once_it_has_long_been_stuck(desk, stripe):
-    Order.objects.update(payment_ref="pi_mistyped")
+    stripe.will(Fault.ERROR_AFTER)
     refund = raise_by_hand(desk, 100)
-    assert "Stripe does not know this payment" in refund.problem
     for act in (actions.settle_by_hand, actions.record_failure):
         with pytest.raises(Conflict):
             act(refund, by=desk.olga)
@@ -181,6 +180,21 @@ def test_a_payout_is_settled_by_hand_only_once_it_has_long_been_stuck(desk, stri
     sweep_after_the_lease()
     assert (status(refund), refund.status_text, len(stripe.calls)) == ("paying", "To pay", calls)
     assert "may have been paid" in refund.problem
+    notify(desk, stripe, stripe.webhook(stripe.refunds[0]))
+    settle()
+    page = browser_of(desk.olga).get(f"/console/approvals/to-pay/{refund.pk}/").text
+    assert f"Stripe has paid this: $100.00 ({stripe.refunds[0].id}). Do not pay it again." in page
+
+
+def test_a_mistyped_payment_fails_at_once_and_can_be_tried_again(desk, stripe):
+    Order.objects.filter(number="ORD-1").update(payment_ref="pi_mistyped")
+    refund = raise_by_hand(desk, 100)
+    assert (refund.status, "Stripe does not know this payment" in refund.problem) == ("failed", True)
+    Order.objects.filter(number="ORD-1").update(payment_ref="pi_ord1")
+    assert 'value="100.00"' in browser_of(desk.olga).get(f"/console/orders/{refund.order_id}/refund/").text
+    decide(raise_by_hand(desk, 100).approval, APPROVE, by=desk.omar)
+    settle()
+    assert sent(stripe) == [100_00]
 
 
 def test_a_payout_waits_for_its_own_gateway_when_another_is_chosen(desk, stripe, settings):

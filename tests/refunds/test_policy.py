@@ -28,7 +28,7 @@ from .ledger import (
 def test_every_refund_is_flagged_in_a_currency_with_no_policy(desk):
     add_order(desk.cleo, "ORD-3", currency="EUR")
     assert reasons(request(desk, 0.01, "ORD-3")) == [
-        "No refund policy is set for EUR, so every refund needs a person."
+        "No refund policy is set for EUR, so every refund needs one approver."
     ]
 
 
@@ -73,7 +73,7 @@ def test_the_daily_cap_counts_every_customer_for_24_hours(desk):
         ({"placed_at": ago(days=60), "delivered_at": ago(days=30, hours=20)}, None),
         (
             {"placed_at": ago(days=60), "delivered_at": ago(days=31)},
-            "delivered 31 days ago, outside the return window of 30",
+            "delivered 31 days ago, outside the 30-day return window",
         ),
         ({"placed_at": ago(days=40)}, "placed 40 days ago"),
         ({"status": "cancelled"}, "The order is cancelled, which does not qualify"),
@@ -184,6 +184,11 @@ def test_a_refund_raised_by_hand_meets_the_same_policy_and_is_raised_once(desk, 
     with pytest.raises(Conflict, match=r"already raised \$40.00 on ORD-1"):
         raise_by_hand(desk, 41, key=refund.pk)
     assert (sent(stripe), refund.raised_by, refund.conversation.is_resolved) == ([40_00], desk.olga, True)
+    trail = AuditEntry.objects.filter(subject=f"refund {refund.pk}").order_by("pk")[:2]
+    assert [(entry.action, entry.actor, entry.details.get("by")) for entry in trail] == [
+        ("refund.raised", desk.olga, None),
+        ("refund.approved", None, "the policy"),
+    ]
     assert raise_by_hand(desk, 600).conversation == refund.conversation
     with pytest.raises(Refused, match=r"Only \$360.00"):
         raise_by_hand(desk, 361)

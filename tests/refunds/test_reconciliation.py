@@ -11,12 +11,12 @@ from support.approvals.actions import Decision, decide
 from support.ops.housekeeping import sweep
 from support.orders.models import Order
 from support.refunds import actions
-from support.refunds.models import Reconciliation, Refund
+from support.refunds.models import Difference, Reconciliation, Refund
 from support.refunds.reconciling import stuck_refunds
 from tests.helpers.desk import browser_of, settle
 from tests.helpers.fake_gateway import Fault
 
-from .ledger import ago, raise_by_hand, request, status
+from .ledger import ago, raise_by_hand, reasons, request, status
 
 
 def compare(desk):
@@ -24,7 +24,7 @@ def compare(desk):
     settle()
     comparison = Reconciliation.objects.get()
     assert (comparison.problem, comparison.is_under_way) == ("", False)
-    return [each["text"] for each in comparison.differences]
+    return [each.text for each in Difference.objects.all()]
 
 
 def test_books_that_agree_have_no_differences_however_many_pages(desk, remote):
@@ -45,7 +45,10 @@ def test_books_that_agree_have_no_differences_however_many_pages(desk, remote):
         (lambda fake, row: setattr(fake.refunds[0], "created", 0), "has no record of it"),
         (lambda fake, row: fake.add_refund("pi_ord2", 7_00, uuid4()), "which is not in this ledger"),
         (lambda fake, row: fake.add_refund("pi_ord2", 7_00), "from outside Switchboard"),
-        (lambda fake, row: Refund.objects.update(gateway="manual", reference="BANK"), "taken over by hand"),
+        (
+            lambda fake, row: Refund.objects.update(gateway="manual", reference="BANK"),
+            "recorded as paid by hand, but",
+        ),
         (lambda fake, row: Order.objects.update(total=5_00), "refunds come to $10.00 of $5.00"),
     ],
 )
@@ -60,9 +63,22 @@ def test_an_outside_refund_is_no_difference_once_the_order_has_it(desk, remote):
     raise_by_hand(desk, 10)
     remote.add_refund("pi_ord1", 7_00)
     Order.objects.filter(number="ORD-1").update(refunded=10_00)
-    assert len(compare(desk)) == 1
+    (text,) = compare(desk)
+    assert "Set the order's refunded amount to $17.00" in text
     Order.objects.filter(number="ORD-1").update(refunded=17_00)
     assert compare(desk) == []
+
+
+def test_a_difference_flags_its_orders_requests_and_stays_noted(desk, stripe):
+    stripe.add_refund("pi_ord1", 7_00)
+    compare(desk)
+    browser_of(desk.olga).post(f"/console/differences/{Difference.objects.get().pk}/noted/")
+    assert reasons(request(desk, 1)) == ["The ledger and the gateway disagree about this order."]
+    compare(desk)
+    assert Difference.objects.get().is_noted
+    stripe.add_refund("pi_ord1", 1_00)
+    compare(desk)
+    assert not Difference.objects.get().is_noted
 
 
 def test_a_refund_whose_key_was_deleted_at_the_gateway_is_known_by_its_reference(desk, remote):
@@ -163,3 +179,5 @@ def test_the_command_exports_and_a_refusal_spares_the_earlier_file(exported, tmp
     assert (load_workbook(path).active.max_row, list(tmp_path.iterdir())) == (3, [path])
     call_command("refunds", "export", f"--to={ago(days=2).date()}")
     assert len(capsysbinary.readouterr().out.splitlines()) == 2
+    call_command("refunds", "export", f"--from={ago(days=2).date()}", "--by-payout")
+    assert len(capsysbinary.readouterr().out.splitlines()) == 3

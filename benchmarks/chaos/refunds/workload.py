@@ -25,9 +25,7 @@ from .staff import Staff
 from .terms import ORDER_TOTAL, dollars
 from .visit import Visit
 
-_COMPARISON = (
-    "SELECT problem, differences FROM refunds_reconciliation WHERE NOT is_running AND due_at > now()"
-)
+_COMPARISON = "SELECT problem FROM refunds_reconciliation WHERE NOT is_running AND due_at > now()"
 
 
 class Refunds:
@@ -113,7 +111,10 @@ class Refunds:
             for _ in tries("the comparison to end"):
                 if rows := self.cluster.query(_COMPARISON):
                     break
-            ((problem, differences),) = rows
+            ((problem,),) = rows
             if not problem:  # On a busy machine, even a calm gateway can time out.
                 break
-        return [f"{each['about']}: {each['text']}" for each in differences]
+        return [
+            f"{refund}: {text}"
+            for refund, text in self.cluster.query("SELECT refund_id, text FROM refunds_difference")
+        ]

@@ -13,13 +13,13 @@ from django.utils import timezone
 from support.approvals.authority import DECIDE, objection, standing_first_approver
 from support.approvals.models import Approval
 from support.conversations.models import Conversation, Owner
-from support.core.money import display_amount
+from support.core.money import display_amount, plain_amount
 from support.orders.models import Order
 from support.refunds.actions import may_settle_by_hand
 from support.refunds.balance import counted, refunded_elsewhere
 from support.refunds.decisions import other_refunds, stakes_of
 from support.refunds.gateways import gateways_set_up
-from support.refunds.models import MANUAL, Reconciliation, Refund, RefundSettings, Status
+from support.refunds.models import MANUAL, Difference, Reconciliation, Refund, RefundSettings, Status
 from support.refunds.reconciling import WINDOW, stuck_refunds
 
 from .frame import LIST_ROWS, REFUND_WORK, Screen, frame, listing, require, thread
@@ -93,6 +93,7 @@ def _order_pane(order: Order, others: list[Refund], refund: Refund | None = None
     )
     return {
         "order": order,
+        "differences": order.differences.all(),
         "lines": order.items.splitlines(),
         "left": display_amount(left, order.currency),
         "elsewhere": elsewhere and display_amount(elsewhere, order.currency),
@@ -103,7 +104,10 @@ def _order_pane(order: Order, others: list[Refund], refund: Refund | None = None
 def new_refund(user: User, pk: int, conversation_id: UUID | None = None) -> Screen:
     require(user, RAISE)
     order = get_object_or_404(Order.objects.select_related("customer"), pk=pk)
-    context = frame(user, "ledger", pk) | _order_pane(order, list(order.refunds.all()))
+    ledger = list(order.refunds.order_by("created_at"))
+    context = frame(user, "ledger", pk) | _order_pane(order, ledger)
+    if failed := next((row for row in ledger if row.needs_follow_up), None):
+        context |= {"failed": failed, "amount": plain_amount(failed.amount, failed.currency)}
     context |= {"key": uuid4(), "has_gateway": settings.REFUND_GATEWAY != MANUAL}
     if conversation_id is None:
         return Screen("console/new_refund.html", ("nav", "order"), context, None)
@@ -114,13 +118,16 @@ def new_refund(user: User, pk: int, conversation_id: UUID | None = None) -> Scre
 def ledger(user: User) -> Screen:
     require(user, SEE_LEDGER)
     stuck = list(stuck_refunds().select_related("order").order_by("moved_at")[: LIST_ROWS + 1])
+    found = Difference.objects.select_related("order", "refund__order").order_by("is_noted", "pk")
+    differences = list(found[: DIFFERENCES_SHOWN + 1])
     comparison, today = Reconciliation.objects.first() or Reconciliation(), timezone.now().date()
     context = frame(user, "ledger", None) | {
         "stuck": stuck[:LIST_ROWS],
         "has_more": len(stuck) > LIST_ROWS,
         "is_paused": RefundSettings.current().is_paused,
         "comparison": comparison,
-        "differences": comparison.differences[:DIFFERENCES_SHOWN],
+        "differences": differences[:DIFFERENCES_SHOWN],
+        "has_more_differences": len(differences) > DIFFERENCES_SHOWN,
         "gateways": " and ".join(name.title() for name in gateways_set_up()),
         "window_days": WINDOW.days,
         "first": today.replace(day=1),

@@ -11,7 +11,7 @@ import stripe
 from .base import BadWebhook, Declined, NoAnswer, Payout, Receipt
 from .receipts import for_staff, matching, unless_declined
 from .stripe_amounts import to_stripe
-from .stripe_errors import UNREADABLE, errors_as_no_answer, is_refusal
+from .stripe_errors import UNKNOWN_PAYMENT, UNREADABLE, errors_as_no_answer, is_refusal
 from .stripe_objects import KEY_FIELD, Event, Payment, Refund, RefundPage
 from .transport import Transport
 
@@ -35,7 +35,7 @@ class StripeGateway:
         client, key = self._client(), str(payout.key)
         with errors_as_no_answer():
             # A refund is made in its payment's currency, whatever the order says.
-            currency = _payment(client, payout.payment_ref).currency
+            currency = _currency_to_refund_in(client, payout.payment_ref)
             if currency != payout.currency:
                 raise Declined(
                     f"The payment at Stripe is in {currency}, not {payout.currency}. "
@@ -134,6 +134,15 @@ def _naming(payment_ref: str) -> dict[str, Any]:
 def _payment(client: stripe.StripeClient, payment_ref: str) -> Payment:
     service = client.v1.charges if "charge" in _naming(payment_ref) else client.v1.payment_intents
     return Payment.model_validate(service.retrieve(payment_ref).to_dict())
+
+
+def _currency_to_refund_in(client: stripe.StripeClient, payment_ref: str) -> str:
+    try:
+        return _payment(client, payment_ref).currency
+    except stripe.InvalidRequestError as error:
+        if error.code != "resource_missing":
+            raise
+        raise Declined(UNKNOWN_PAYMENT) from None  # Unlike in a look-up, nothing has been sent.
 
 
 def _receipt(refund: stripe.Refund) -> Receipt:

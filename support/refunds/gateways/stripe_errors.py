@@ -21,6 +21,10 @@ REFUSAL_CODES = {
     "payment_intent_unexpected_state",
     "refund_disputed_payment",
 }
+UNKNOWN_PAYMENT = (
+    "Stripe does not know this payment or refund. Check the order's payment reference, "
+    "and that STRIPE_SECRET_KEY is for the right account and mode."
+)
 UNREADABLE = "Stripe's answer could not be read. Check STRIPE_API_BASE and any proxy on the way."
 
 
@@ -64,9 +68,5 @@ def _advice(error: stripe.StripeError) -> str:
     if status >= 500:
         return f"Stripe had an error (HTTP {status}). If this lasts, check the payment in its Dashboard."
     if error.code == "resource_missing":
-        # A mistyped reference and a key to another account look the same, so neither is a refusal.
-        return (
-            "Stripe does not know this payment or refund. Check the order's payment reference, "
-            "and that STRIPE_SECRET_KEY is for the right account and mode."
-        )
+        return UNKNOWN_PAYMENT
     return f"Stripe answered HTTP {status}. Check STRIPE_API_BASE, and the logs in Stripe's Dashboard."

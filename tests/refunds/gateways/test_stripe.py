@@ -110,9 +110,9 @@ def test_a_saved_500_is_replayed_until_the_key_is_forgotten(fake, gateway, payou
     assert gateway.pay(payout).state == "paid"
 
 
-def test_a_payment_in_another_account_is_doubt(gateway, payout):
-    for call in (gateway.pay, gateway.find):
-        with pytest.raises(NoAnswer, match="right account"):
+def test_a_payment_in_another_account_is_not_refunded_and_is_doubt_in_a_look_up(gateway, payout):
+    for call, outcome in ((gateway.pay, Declined), (gateway.find, NoAnswer)):
+        with pytest.raises(outcome, match="right account"):
             call(replace(payout, payment_ref="pi_elsewhere"))
 
 

@@ -1,4 +1,5 @@
 import sys
+from argparse import ArgumentTypeError
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,10 @@ from support.refunds.export import export_ledger
 
 
 def day(text: str) -> date:
-    """Named for argparse, which says "invalid day value"."""
-    return date.fromisoformat(text)
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ArgumentTypeError("write the day as in 2026-12-31") from None
 
 
 class Command(DeskCommand):
@@ -26,17 +29,20 @@ class Command(DeskCommand):
             "--from", dest="first", type=day, metavar="YYYY-MM-DD", help="the first day, in UTC"
         )
         export.add_argument("--to", dest="last", type=day, metavar="YYYY-MM-DD", help="the last day, in UTC")
+        export.add_argument(
+            "--by-payout", action="store_true", help="go by the day of payout, not of request"
+        )
 
     def handle(self, output: Path | None, first: date | None, last: date | None, **options: Any) -> None:
         if output is None:
-            export_ledger(sys.stdout.buffer, "csv", first, last)
+            export_ledger(sys.stdout.buffer, "csv", first, last, by_payout=options["by_payout"])
             return
         if (form := output.suffix[1:].lower()) not in CONTENT_TYPES:
             raise CommandError("The name after --output must end in .csv or .xlsx.")
         unfinished = output.with_name(f"{output.name}.part")  # A refusal must not cost an earlier export.
         try:
             with unfinished.open("wb") as file:
-                export_ledger(file, form, first, last)
+                export_ledger(file, form, first, last, by_payout=options["by_payout"])
             unfinished.replace(output)
         except OSError as error:
             raise CommandError(f"{output} cannot be written: {error.strerror}.") from None
