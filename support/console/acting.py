@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
@@ -13,10 +12,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from support.core.errors import Refused
-
-
-class StaffRequest(HttpRequest):
-    user: User
+from support.core.sessions import StaffRequest
 
 
 def action(permission: str, rows: Any = None) -> Callable[[Callable[..., HttpResponse | None]], Any]:

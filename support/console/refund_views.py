@@ -15,6 +15,7 @@ from support.approvals.authority import DECIDE
 from support.approvals.models import Approval
 from support.conversations.models import Conversation
 from support.core.errors import Conflict, Refused
+from support.core.sessions import StaffRequest
 from support.core.spreadsheets import CONTENT_TYPES
 from support.identity.claims import orders_numbered
 from support.orders.amounts import typed_amount
@@ -23,7 +24,7 @@ from support.refunds import actions, reconciling, requests
 from support.refunds.export import export_ledger
 from support.refunds.models import Difference, Refund
 
-from .acting import StaffRequest, action, flash, go_to
+from .acting import action, flash, go_to
 from .screens.refunds import RAISE, SEE_LEDGER
 
 PAY = "refunds.record_payout"

@@ -10,10 +10,11 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from support.approvals.authority import DECIDE
 from support.conversations import actions
 from support.conversations.models import Conversation
+from support.core.sessions import StaffRequest
 from support.tickets import actions as tickets
 from support.tickets.models import Ticket
 
-from .acting import StaffRequest, action, go_to
+from .acting import action, go_to
 from .screens import SCREENS
 from .screens.frame import OPERATE
 

@@ -2,8 +2,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 from urllib.parse import parse_qsl
 
 from channels.consumer import get_handler_name
@@ -11,11 +10,10 @@ from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 from channels.utils import await_many_dispatch
-from django.conf import settings
-from django.contrib import auth
 from django.contrib.auth.models import User
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.exceptions import PermissionDenied
+
+from .sessions import user_of
 
 logger = logging.getLogger(__name__)
 
@@ -77,9 +75,7 @@ class Consumer(AsyncWebsocketConsumer):
 
     def session_user(self) -> User:
         """Who is logged in right now. For a socket that is opened with a cookie; it queries the database."""
-        session = SessionStore(self.scope["cookies"].get(settings.SESSION_COOKIE_NAME))
-        user = auth.get_user(cast(Any, SimpleNamespace(session=session)))
-        if not isinstance(user, User):
+        if (user := user_of(self.scope["cookies"])) is None:
             raise PermissionDenied
         return user
 

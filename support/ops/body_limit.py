@@ -4,13 +4,11 @@ import io
 import json
 from typing import Any
 
-from django.conf import settings
-from django.contrib import auth
-from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.asgi import ASGIRequest
 from django.urls import reverse
 
 from support.core.database import in_database
+from support.core.sessions import user_of
 from support.core.sheets import MAX_FILE_MIB, MIB
 from support.orders.uploads import PERMISSIONS, TOO_LARGE
 
@@ -46,7 +44,5 @@ def _uploads_orders(scope: Any) -> bool:
     """Whether this is the orders' upload page, and its sender is logged in and may use it."""
     if scope["path"] != reverse("admin:orders_import"):
         return False
-    request = ASGIRequest(scope, io.BytesIO())
-    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
-    user = auth.get_user(request)
-    return user.is_staff and user.has_perms(PERMISSIONS)
+    user = user_of(ASGIRequest(scope, io.BytesIO()).COOKIES)
+    return user is not None and user.is_staff and user.has_perms(PERMISSIONS)

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from support.approvals.sweeping import wake_overdue_approvals
 from support.core.database import release_connection
 from support.orders.uploads import wake_due_imports
 from support.refunds.sweeping import wake_due_refund_work
@@ -19,6 +20,7 @@ INTERVAL_SECONDS = 2
 def sweep() -> None:
     wake_due_turns()
     wake_due_refund_work()
+    wake_overdue_approvals()
     wake_due_imports()
 
 

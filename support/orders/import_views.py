@@ -6,12 +6,12 @@ from uuid import UUID
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import HttpResponseClientRefresh
 
 from support.core.errors import Refused
+from support.core.sessions import StaffRequest
 from support.core.sheets import MAX_FILE_MIB, MIB
 
 from .attempts import progress_of
@@ -21,10 +21,6 @@ from .summary import Summary
 from .uploads import PERMISSIONS, TOO_LARGE, confirm_import, discard_import, start_import
 
 _may_import = permission_required(PERMISSIONS, raise_exception=True)
-
-
-class StaffRequest(HttpRequest):
-    user: User
 
 
 class UploadForm(forms.Form):

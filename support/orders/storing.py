@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import OperationalError, connection, transaction
-from psycopg.errors import LockNotAvailable
+from django.db import connection, transaction
 
 from support.conversations.models import Customer
 from support.core.errors import Conflict
+from support.core.lock_waits import refusing_if_locked
 from support.core.table import PROGRESS_EVERY, Progress, no_progress
 
 from .changes import Change, plan_changes
@@ -27,18 +27,14 @@ def writing_orders(*, wait_ms: int = 0) -> Iterator[None]:
 
     Row locks would not do: two writers may bring the same new order, or the same new customers.
     """
-    try:
-        with transaction.atomic():
-            if connection.vendor == "postgresql":  # SQLite has one writer anyway.
-                with connection.cursor() as cursor:
-                    cursor.execute(
-                        f"SET LOCAL lock_timeout = {wait_ms}; SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
-                    )
-            yield
-    except OperationalError as error:
-        if not isinstance(error.__cause__, LockNotAvailable):
-            raise
-        raise Conflict("An import is writing orders, so nothing was stored. Try again in a minute.") from None
+    busy = Conflict("An import is writing orders, so nothing was stored. Try again in a minute.")
+    with refusing_if_locked(busy), transaction.atomic():
+        if connection.vendor == "postgresql":  # SQLite has one writer anyway.
+            with connection.cursor() as cursor:
+                cursor.execute(
+                    f"SET LOCAL lock_timeout = {wait_ms}; SELECT pg_advisory_xact_lock({_WRITERS_LOCK})"
+                )
+        yield
 
 
 def compare(entries: list[Entry], summary: Summary, progress: Progress) -> None:

@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
-from support.accounts.actions import audit, display_name
+from support.accounts.actions import audit
 from support.conversations.log import lock_conversation
 from support.conversations.notices import notify_staff
 from support.conversations.text import masked
@@ -36,7 +36,7 @@ def record_payout(refund: Refund, reference: str, *, by: User) -> None:
         problem="",
         sent_at=refund.sent_at or timezone.now(),
     )
-    announce(conversation, refund, author=display_name(by))
+    announce(conversation, refund, by=by)
 
 
 @transaction.atomic

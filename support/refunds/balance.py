@@ -10,14 +10,18 @@ from support.orders.models import Order
 from .models import COUNTED, SENT, Refund
 
 
+def gone_out(refunds: Collection[Refund]) -> list[Refund]:
+    """Not one that finance has yet to pay by hand."""
+    return [row for row in refunds if row.status in SENT and row.sent_at]
+
+
 def refunded_elsewhere(order: Order, refunds: Collection[Refund]) -> int:
     """The shop's figure, less those of our payouts that it includes.
 
     The shop learns of them in order, and each can be only in what the figure has risen by since it was sent.
     """
     elsewhere = room = order.refunded
-    sent = (row for row in refunds if row.status in SENT and row.sent_at)
-    for refund in sorted(sent, key=attrgetter("sent_at")):
+    for refund in sorted(gone_out(refunds), key=attrgetter("sent_at")):
         room = min(room, order.refunded - refund.refunded_before) - refund.amount
         if room < 0:
             break

@@ -8,7 +8,6 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from support.accounts.actions import display_name
 from support.approvals.actions import withdraw
 from support.approvals.handlers import Stakes
 from support.approvals.models import Approval
@@ -54,7 +53,7 @@ def carry_out(conversation: Conversation, approval: Approval) -> None:
             close_follow_up(made_good, by=actor)
     else:
         move(refund, Status(approval.status), actor=actor)
-    announce(conversation, refund, author=display_name(actor) if actor else "", asked=approval.asked)
+    announce(conversation, refund, by=actor, asked=approval.asked)
 
 
 @transaction.atomic

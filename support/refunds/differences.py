@@ -11,7 +11,7 @@ from support.core.money import display_amount
 from support.orders.models import Order
 
 from .actions import ask_gateway_now
-from .balance import refunded_elsewhere, spoken_for
+from .balance import gone_out, refunded_elsewhere, spoken_for
 from .gateways.base import Receipt
 from .models import MANUAL, SENT, Difference, Refund, Status
 
@@ -103,7 +103,7 @@ def _made_outside(gateway: str, receipts: list[Receipt]) -> Iterator[Difference]
         for order in orders.prefetch_related("refunds"):
             ledger, outside = order.refunds.all(), by_payment[order.payment_ref]
             if (amount := sum(each.amount for each in outside)) > refunded_elsewhere(order, ledger):
-                ours = sum(row.amount for row in ledger if row.status in SENT and row.sent_at)
+                ours = sum(row.amount for row in gone_out(ledger))
                 in_all = display_amount(amount + ours, order.currency)
                 text = (
                     f"{gateway.title()} has {_sum(outside)} from outside Switchboard. "

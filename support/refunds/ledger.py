@@ -71,7 +71,7 @@ def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | Non
         escalations = stop_turn(conversation)
         reason = f"The refund on {refund.order} could not be paid. {refund.problem}"
         escalations.append(queue_for_a_person(conversation, Escalation(reason), author=""))
-    announce(conversation, refund, *escalations, author=display_name(by) if by else "", wording=wording)
+    announce(conversation, refund, *escalations, by=by, wording=wording)
 
 
 def unleased() -> Q:
@@ -92,7 +92,7 @@ def announce(
     conversation: Conversation,
     refund: Refund,
     *also: Entry,
-    author: str = "",
+    by: User | None = None,
     asked: int = 0,
     wording: str = "",
 ) -> None:
@@ -102,4 +102,4 @@ def announce(
         wording = gettext(wording or (_PARTLY_APPROVED if asked > refund.amount else _WORDING[refund.status]))
     text = wording % {"amount": show(refund.amount), "asked": show(asked), "order": refund.order.number}
     data = {"refund": str(refund.pk), "status": refund.status}
-    append_events(conversation, [Entry(Kind.REFUND, text, author, data), *also])
+    append_events(conversation, [Entry(Kind.REFUND, text, display_name(by) if by else "", data), *also])

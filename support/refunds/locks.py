@@ -1,14 +1,13 @@
 """Locks are taken in one order: conversation, policy, order, refund."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from typing import TypeVar
 
-from django.db import OperationalError, connection
+from django.db import connection
 from django.db.models import Model
-from psycopg.errors import LockNotAvailable
 
 from support.core.errors import Refused
+from support.core.lock_waits import refusing_if_locked
 from support.orders.models import Order
 
 from .models import RefundPolicy
@@ -18,14 +17,15 @@ LOCK_WAIT_MS = 1500
 Row = TypeVar("Row", bound=Model)
 
 
-def lock_policy(currency: str) -> RefundPolicy | None:
+def lock_policy_and_order(seen: Order) -> tuple[RefundPolicy | None, Order]:
     with _briefly_waiting():
-        return RefundPolicy.objects.select_for_update().filter(currency=currency).first()
+        policy = RefundPolicy.objects.select_for_update().filter(currency=seen.currency).first()
+        return policy, _locked_order(seen.pk)
 
 
 def lock_order(pk: int) -> Order:
     with _briefly_waiting():
-        return Order.objects.select_for_update(no_key=True).get(pk=pk)
+        return _locked_order(pk)
 
 
 def lock_if_free(model: type[Row], pk: object) -> Row | None:
@@ -33,15 +33,13 @@ def lock_if_free(model: type[Row], pk: object) -> Row | None:
     return model._default_manager.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
 
 
-@contextmanager
-def _briefly_waiting() -> Iterator[None]:
-    """An import holds its orders for long, and a database thread that waits serves no other chat."""
+def _locked_order(pk: int) -> Order:
+    return Order.objects.select_for_update(no_key=True).get(pk=pk)
+
+
+def _briefly_waiting() -> AbstractContextManager[None]:
+    """An import holds its orders for long."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"SET LOCAL lock_timeout = {LOCK_WAIT_MS}")
-    try:
-        yield
-    except OperationalError as error:
-        if not isinstance(error.__cause__, LockNotAvailable):
-            raise
-        raise Refused("This order is being updated. Try again in a minute.", code="busy") from None
+    return refusing_if_locked(Refused("This order is being updated. Try again in a minute.", code="busy"))

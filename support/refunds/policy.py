@@ -94,26 +94,17 @@ def _limits(policy: RefundPolicy, facts: Circumstances, amount: int) -> Iterator
     if amount > policy.order_limit:
         yield f"It is over the automatic limit of {show(policy.order_limit)} an order."
     else:
-        sums = [
-            (
-                "this customer's automatic refunds in 30 days",
-                policy.customer_limit,
-                CUSTOMER_WINDOW,
-                {"order__customer": order.customer_id},
-            ),
-            ("all automatic refunds in 24 hours", policy.daily_cap, CAP_WINDOW, {}),
-        ]
-        for what, limit, window, which in sums:
-            if (
-                limit is not None
-                and (total := amount + facts.unstored + _automatic(policy, window, which)) > limit
-            ):
-                yield f"It brings {what} to {show(total)}, over the limit of {show(limit)}."
+        adding, over = amount + facts.unstored, "It brings {} to {}, over the limit of {}."
+        total = adding + _automatic(policy, CUSTOMER_WINDOW, order__customer=order.customer_id)
+        if total > (limit := policy.customer_limit):
+            yield over.format("this customer's automatic refunds in 30 days", show(total), show(limit))
+        if (cap := policy.daily_cap) is not None and (total := adding + _automatic(policy, CAP_WINDOW)) > cap:
+            yield over.format("all automatic refunds in 24 hours", show(total), show(cap))
     if needs_two(policy, order, facts.earlier, amount):
         yield f"Refunds of over {show(policy.two_approvers_above or 0)} on one order need two approvers."
 
 
-def _automatic(policy: RefundPolicy, window: timedelta, which: dict[str, Any]) -> int:
+def _automatic(policy: RefundPolicy, window: timedelta, **which: Any) -> int:
     """The caller holds the policy's lock, or two requests could both fit under a limit."""
     rows = Refund.objects.filter(approval=None, currency=policy.currency, status__in=COUNTED, **which)
     return rows.filter(created_at__gte=timezone.now() - window).aggregate(sum=Sum("amount"))["sum"] or 0

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from agents_app.definitions.specs import live_team
 from agents_app.runtime.values import Kind
-from support.accounts.actions import audit, display_name
+from support.accounts.actions import audit
 from support.approvals.models import Approval
 from support.conversations.actions import open_conversation
 from support.conversations.log import lock_conversation
@@ -24,7 +24,7 @@ from support.identity.claims import orders_within_reach
 from support.orders.models import Order
 
 from .ledger import announce, audit_status, wake_payout
-from .locks import lock_order, lock_policy
+from .locks import lock_policy_and_order
 from .models import MANUAL, Refund, RefundPolicy, RefundSettings, Status
 from .policy import Circumstances, assess
 
@@ -94,7 +94,7 @@ def _conversation_for(order: Order) -> Conversation:
 
 
 def _lock(conversation: Conversation, seen: Order) -> tuple[RefundPolicy | None, Order, list[Refund]]:
-    policy, order = lock_policy(seen.currency), lock_order(seen.pk)
+    policy, order = lock_policy_and_order(seen)
     if order.currency != seen.currency:
         raise Refused("The order has just changed. Look it up again.", code="order_changed")
     is_own = order.customer_id == conversation.customer_id
@@ -116,7 +116,7 @@ def _enter(refund: Refund, amount: Decimal | str, policy: RefundPolicy | None, e
     if refund.raised_by:
         audit("refund.raised", refund, actor=refund.raised_by, order=order.number)
     audit_status(refund, None)
-    announce(conversation, refund, author=display_name(refund.raised_by) if refund.raised_by else "")
+    announce(conversation, refund, by=refund.raised_by)
 
 
 def ask_a_person(refund: Refund, reasons: list[str], settings: RefundSettings) -> Approval:
