@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
+from django.views.i18n import set_language
 
 from support.api.webhooks import gateway_webhook
 from support.ops.health import healthz
@@ -15,6 +16,7 @@ urlpatterns = [
     path("console/", include("support.console.urls")),
     path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
+    path("language/", set_language, name="set_language"),
     path("admin/studio/", include("support.studio.urls")),
     path("admin/", admin.site.urls),
 ]

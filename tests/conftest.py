@@ -3,17 +3,22 @@ import threading
 from pathlib import Path
 
 import pytest
+from aiosmtpd.controller import Controller
 from django.conf import settings as django_settings
 from django.core.cache import cache
+from django.db import connection
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
 from agents_app.runtime import failover, reply_stream
+from support.environment.services import read_services
 from support.ops import housekeeping, server
 from tests.helpers.desk import Desk, settle
 from tests.helpers.install import Install
+from tests.helpers.mailbox import Mailbox
 from tests.helpers.provider import FakeProvider
-from tests.helpers.services import Postgres, eventually
+from tests.helpers.services import Postgres, eventually, free_port
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -102,14 +107,45 @@ def open_page():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
 
-        def open_page(url):
-            page = browser.new_context(locale="en-US").new_page()
+        def open_page(url, cookies=(), **options):
+            context = browser.new_context(**{"locale": "en-US"} | options)
+            context.add_cookies(list(cookies))
+            page = context.new_page()
             page.on("pageerror", faults.append)
             page.on("console", lambda message: message.type == "error" and faults.append(message.text))
             page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
             page.goto(url)
             return page
 
+        open_page.faults = faults  # A test that provokes one takes it out.
         yield open_page
         browser.close()
     assert faults == []
+
+
+@pytest.fixture
+def desk_in_a_browser(desk, open_page, monkeypatch):
+    """Lets a test query the database while Playwright's event loop runs."""
+    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+    yield
+    connection.close()  # That loop has been given one of its own.
+
+
+@pytest.fixture(autouse=True)
+def _english():
+    yield
+    translation.deactivate()  # Django's test client leaves a request's language active.
+
+
+@pytest.fixture
+def mailbox(settings, monkeypatch):
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port())
+    server.start()
+    monkeypatch.setenv("EMAIL_URL", f"smtp://127.0.0.1:{server.port}")
+    monkeypatch.setenv("EMAIL_FROM", "desk@example.com")
+    services = read_services(demo=False)
+    for name, value in (services.mail_server | {"DEFAULT_FROM_EMAIL": services.mail_from}).items():
+        setattr(settings, name, value)
+    settings.PUBLIC_URL = "https://desk.example.com"
+    yield server.handler
+    server.stop()

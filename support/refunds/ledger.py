@@ -102,4 +102,5 @@ def announce(
         wording = gettext(wording or (_PARTLY_APPROVED if asked > refund.amount else _WORDING[refund.status]))
     text = wording % {"amount": show(refund.amount), "asked": show(asked), "order": refund.order.number}
     data = {"refund": str(refund.pk), "status": refund.status}
+    data |= {"order": refund.order.number, "amount": show(refund.amount)}
     append_events(conversation, [Entry(Kind.REFUND, text, display_name(by) if by else "", data), *also])

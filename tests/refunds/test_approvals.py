@@ -1,21 +1,17 @@
 import json
-from email import message_from_bytes, policy
 
 import pytest
-from aiosmtpd.controller import Controller
 from django.contrib.auth.models import User
 
 from support.accounts.models import AuditEntry
 from support.approvals.actions import Decision, decide
 from support.approvals.models import Approval, ApproverLimit
 from support.core.errors import Conflict, Refused
-from support.environment.services import read_services
 from support.ops.housekeeping import sweep
 from support.refunds.models import Refund
 from tests.helpers.desk import add_order, browser_of, settle, staff
 from tests.helpers.provider import call
 from tests.helpers.provider import refund as asks_for
-from tests.helpers.services import free_port
 
 from .ledger import APPROVE, REJECT, ago, raise_by_hand, reasons, request, sent, set_policy, status
 
@@ -177,34 +173,6 @@ def test_a_turn_that_withdraws_and_asks_anew_never_withdraws_its_own_request(des
     model.will(withdrawal, asks_for("ORD-1", 600), withdrawal, "Done.")
     chat.ask("Make it 600")
     assert dict(Refund.objects.values_list("amount", "status")) == {800_00: "withdrawn", 600_00: "flagged"}
-
-
-class Mailbox:
-    def __init__(self):
-        self.letters, self.is_down = {}, False
-
-    async def handle_DATA(self, server, session, envelope):
-        if self.is_down:
-            return "451 Try later"
-        letter = message_from_bytes(envelope.content, policy=policy.default)
-        self.letters.setdefault(envelope.rcpt_tos[0], []).append(
-            f"{letter['Subject']}\n{letter.get_content()}"
-        )
-        return "250 OK"
-
-
-@pytest.fixture
-def mailbox(settings, monkeypatch):
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=free_port())
-    server.start()
-    monkeypatch.setenv("EMAIL_URL", f"smtp://127.0.0.1:{server.port}")
-    monkeypatch.setenv("EMAIL_FROM", "desk@example.com")
-    services = read_services(demo=False)
-    for name, value in (services.mail_server | {"DEFAULT_FROM_EMAIL": services.mail_from}).items():
-        setattr(settings, name, value)
-    settings.PUBLIC_URL = "https://desk.example.com"
-    yield server.handler
-    server.stop()
 
 
 def remind():

@@ -1,31 +1,17 @@
 import pytest
-from django.db import connection
 from playwright.sync_api import expect
 
 from support.approvals.actions import decide
 from support.approvals.models import Approval
 from support.conversations.models import Conversation
 from support.refunds.models import Refund
-from tests.helpers.desk import add_order, browser_of
+from tests.helpers.browser import logged_in
+from tests.helpers.desk import add_order
 from tests.helpers.provider import hand_off, refund
 
 from .ledger import APPROVE, ago, request, sent, set_policy
 
-
-@pytest.fixture(autouse=True)
-def _queries_beside_playwright(desk, open_page, monkeypatch):
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    yield
-    connection.close()  # Playwright's event loop has been given one of its own.
-
-
-def logged_in(open_page, desk, user, path):
-    page = open_page(f"{desk.url}/login/")
-    page.context.add_cookies(
-        [{"name": "sessionid", "value": browser_of(user).cookies["sessionid"].value, "url": desk.url}]
-    )
-    page.goto(desk.url + path)
-    return page
+pytestmark = pytest.mark.usefixtures("desk_in_a_browser")
 
 
 def go_to_next(page):

@@ -7,6 +7,7 @@ from agents_app.spec.context import as_text
 
 from ..endpoints import model_status
 from ..models import Team
+from ..rewording import reworded
 from ..specs import has_unpublished_changes
 
 register = template.Library()
@@ -31,6 +32,7 @@ def team_bar(context: Any, team: Team) -> dict[str, Any]:
 
 
 register.filter("in_words", as_text)
+register.filter(reworded)
 
 
 @register.filter
