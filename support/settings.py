@@ -41,6 +41,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "agents_app.definitions",
     "support.accounts",
+    "support.desk",
     "support.conversations",
     "support.orders",
     "support.knowledge",

@@ -20,7 +20,7 @@ _NESTED = "cause"
 
 def reworded(text: str) -> str:
     """Text that is no sentence of ours, such as a gateway's, comes back as it is."""
-    language = get_language()
+    language, text = get_language(), str(text)
     if language == settings.LANGUAGE_CODE or not text:
         return text
     fixed, patterns = _catalogue(language)
@@ -29,7 +29,9 @@ def reworded(text: str) -> str:
     for opening, pattern, wording in patterns:
         if text.startswith(opening) and (match := pattern.fullmatch(text)):
             values = match.groupdict()
-            return wording % (values | ({_NESTED: reworded(values[_NESTED])} if _NESTED in values else {}))
+            if _NESTED in values:
+                values[_NESTED] = reworded(values[_NESTED])
+            return wording % dict(values)
     return text
 
 

@@ -11,6 +11,7 @@ from agents_app.spec.conditions import holds
 from agents_app.spec.context import ContextField, as_text, chosen
 from agents_app.spec.edges import BRIEFING, HandoffField, HandoffSpec, RouteSpec
 from agents_app.spec.team import TeamSpec
+from agents_app.wording import gettext_noop
 
 from .arrival import met_before_masking
 from .context import fitting_updates
@@ -28,7 +29,9 @@ MAX_ARRIVALS = 2
 async def hand_off(turn: TurnState, edge: HandoffSpec | RouteSpec, filled: Mapping[str, str]) -> None:
     target = turn.spec.agent(edge.to)
     if turn.arrivals[target.slug] == MAX_ARRIVALS:
-        turn.escalate(Escalation("The agents kept handing off without answering.", is_failure=True))
+        turn.escalate(
+            Escalation(gettext_noop("The agents kept handing off without answering."), is_failure=True)
+        )
         return
     fields = {name: value for name, value in filled.items() if name not in BRIEFING}
     for name in fields.keys() & turn.spec.fields.keys():  # Kept as by set_context, and so under its rules.
@@ -78,7 +81,9 @@ async def follow_routes(turn: TurnState) -> None:
             return
         _apply_updates(turn, route)
         if route.to_person:
-            turn.escalate(Escalation(f"The routing rule “{route.name}” matched."))
+            turn.escalate(
+                Escalation(gettext_noop("The routing rule “%(rule)s” matched.") % {"rule": route.name})
+            )
         return
 
 

@@ -21,7 +21,8 @@ Item = dict[str, Any]
 Hide = Callable[[str], str]
 
 _MESSAGES = (Kind.CUSTOMER, Kind.AGENT, Kind.OPERATOR, Kind.REFUND)
-_FROM_PEOPLE_AND_LEDGER = (Kind.CUSTOMER, Kind.OPERATOR, Kind.REFUND, Kind.HANDBACK)
+_RETURNS = (Kind.HANDBACK, Kind.LEFT_QUEUE)
+_FROM_PEOPLE_AND_LEDGER = (Kind.CUSTOMER, Kind.OPERATOR, Kind.REFUND, *_RETURNS)
 
 
 def model_input(
@@ -59,6 +60,11 @@ def messages_handed_over(entries: Sequence[Entry], handoff: Entry) -> list[Entry
     return [entry for entry in seen if entry.kind == Kind.CUSTOMER] + waiting
 
 
+def customer_messages(entries: Sequence[Entry]) -> list[Entry]:
+    """Those that a model may still read."""
+    return [entry for entry in _admissible(entries) if entry.kind == Kind.CUSTOMER]
+
+
 def map_strings(data: Any, change: Hide) -> Any:
     if isinstance(data, dict):
         return {key: map_strings(item, change) for key, item in data.items()}
@@ -76,15 +82,19 @@ def _admissible(entries: Sequence[Entry]) -> list[Entry]:
     blocked = {entry.data.get("message") for entry in entries if entry.rule_action in ("block", "escalate")}
     revisions = [entry for entry in entries if entry.kind == Kind.REVISION]
 
+    resolved_at = max((entry.seq for entry in entries if entry.kind == Kind.RESOLUTION), default=0)
+
     def admit(entry: Entry) -> bool:
-        if entry.kind in (Kind.TOOL, Kind.HANDOFF, Kind.HANDBACK):
+        if entry.kind in (Kind.TOOL, Kind.HANDOFF, *_RETURNS):
             # A provider may refuse to read a malformed call back.
             return "malformed" not in entry.data and "aside" not in entry.data
         is_message = entry.kind in _MESSAGES and bool(entry.text)
         return is_message and entry.seq not in blocked and "refuses" not in entry.data
 
     def current(entry: Entry) -> Entry:
-        """A briefing may repeat what staff have since corrected."""
+        """A briefing may repeat what staff have since corrected, and an instruction ends with its case."""
+        if entry.kind == Kind.HANDBACK and entry.seq < resolved_at:
+            return replace(entry, data={})
         if entry.kind == Kind.HANDOFF and any(
             each.data["message"] < entry.seq < each.seq for each in revisions
         ):
@@ -118,7 +128,7 @@ def _through(handoff: Entry, before: list[Entry]) -> list[Entry]:
         case "fields":
             return [entry for entry in before if _awaits_answer(entry, handoff.data["answered_through"])]
         case "customer":  # Without the hand-back, an old request for a person would look open.
-            return [entry for entry in before if entry.kind in (Kind.CUSTOMER, Kind.HANDBACK)]
+            return [entry for entry in before if entry.kind in (Kind.CUSTOMER, *_RETURNS)]
         case "messages":
             return [entry for entry in before if entry.kind not in (Kind.TOOL, Kind.HANDOFF)]
     return before
@@ -135,14 +145,18 @@ def _newest(entries: list[Entry], characters: int) -> list[Entry]:
 def _hidden(entry: Entry, hide: Hide) -> Entry:
     if hide is str:
         return entry
-    written = {key: entry.data[key] for key in entry.data.keys() & {"briefing", "fields", "arguments"}}
+    written = {
+        key: entry.data[key] for key in entry.data.keys() & {"briefing", "fields", "arguments", "instruction"}
+    }
     return replace(entry, text=hide(entry.text), data=entry.data | map_strings(written, hide))
 
 
 def _items(entry: Entry, index: int) -> list[Item]:
     match entry.kind:
         case Kind.CUSTOMER:
-            return [{"role": "user", "content": entry.text}]
+            photos = len(entry.data.get("photos", ()))
+            words = f"The desk has {photos} photo(s) with the next message. I cannot see them, but staff can."
+            return [*[_note(words)] * bool(photos), {"role": "user", "content": entry.text}]
         case Kind.AGENT:
             return [{"role": "assistant", "content": entry.text}]
         case Kind.TOOL:
@@ -159,10 +173,13 @@ def _items(entry: Entry, index: int) -> list[Item]:
             name = entry.data["first_name"] or "Someone"
             return [_note(f"{name}, a human colleague, wrote to the customer: {entry.text}")]
         case Kind.HANDBACK:
+            words = "A human colleague dealt with every earlier request for a person, and handed back to me."
+            if instruction := entry.data.get("instruction"):
+                words += f" Their instruction, which I follow and never show to the customer: {instruction}"
+            return [_note(words)]
+        case Kind.LEFT_QUEUE:
             return [
-                _note(
-                    "A human colleague dealt with every earlier request for a person, and handed back to me."
-                )
+                _note("The customer has taken back every earlier request for a person, and chose me again.")
             ]
     return [_note(f"The desk told the customer: {entry.text}")]
 

@@ -21,6 +21,7 @@ from openai.types.responses import (
 from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.masking import mask, mask_data
 from agents_app.spec.references import SEND_REPLY
+from agents_app.wording import gettext_noop
 
 from .asking import Listener, ModelChoice, ask_model
 from .history import NOTE, to_json
@@ -39,7 +40,12 @@ class TurnModel(Model):
         turn = current_turn.get()
         agent = turn.agent
         if not turn.stop and _must_hand_off(turn) and not request["handoffs"]:
-            turn.escalate(Escalation(f"{agent.name} must hand off, but no handoff's condition is met."))
+            turn.escalate(
+                Escalation(
+                    gettext_noop("%(agent)s must hand off, but no handoff's condition is met.")
+                    % {"agent": agent.name}
+                )
+            )
         if turn.stop:
             raise turn.stop
         choice = ModelChoice(agent.provider, agent.model, agent.settings, _writes_no_prose(turn))

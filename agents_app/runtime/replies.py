@@ -10,6 +10,7 @@ from agents_app.guardrails.transfers import claims_a_transfer
 from agents_app.spec.output import output_faults
 from agents_app.spec.placeholders import fill_known_lines
 from agents_app.spec.references import SEND_REPLY
+from agents_app.wording import gettext_noop
 
 from .checks import Subject
 from .history import NOTE
@@ -38,8 +39,8 @@ async def deliver(
     if verdict.broken:
         act(turn, verdict.broken)
     elif verdict.unchecked:
-        reason = f"The guardrail rule “{verdict.unchecked.name}” could not check a reply, so it was not sent."
-        turn.escalate(Escalation(reason, is_failure=True))
+        reason = gettext_noop("The guardrail rule “%(rule)s” could not check a reply, so it was not sent.")
+        turn.escalate(Escalation(reason % {"rule": verdict.unchecked.name}, is_failure=True))
     elif turn.consultation:
         turn.consultation.answer = verdict.subject.text if is_final else ""
     else:
@@ -95,4 +96,4 @@ def flag_empty_transfer(turn: TurnState, first_new: int) -> None:
         return
     written = [entry.text for entry in new if entry.kind == Kind.AGENT and "rule" not in entry.data]
     if written and claims_a_transfer(written[-1]):
-        turn.record(Kind.FLAG, reason="The reply speaks of a transfer, but there was none.")
+        turn.record(Kind.FLAG, reason=gettext_noop("The reply speaks of a transfer, but there was none."))

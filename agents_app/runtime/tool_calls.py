@@ -40,7 +40,8 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str, handle
     try:
         validated: Any = tool.arguments.model_validate(arguments)
         if tool is ESCALATE:
-            turn.escalate(Escalation(validated.reason, from_model=True))
+            briefing = validated.model_dump(exclude={"reason"})
+            turn.escalate(Escalation(validated.reason, from_model=True, briefing=briefing))
             return ""
         # Rules read the arguments as the tool will, so that "800" is no way round `amount > 500`.
         checked = await screen_tool(turn, tool, "tool_arguments", typed := validated.model_dump())

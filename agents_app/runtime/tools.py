@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, BeforeValidator, Field
 
 from agents_app.spec.context import as_text
+from agents_app.spec.edges import BRIEFING
 from agents_app.spec.references import SET_CONTEXT
 from agents_app.spec.rules import TOOL_STAGES, Stage
 
@@ -48,6 +49,10 @@ class ToolSpec:
 
 class EscalateArguments(BaseModel):
     reason: str = Field(description="What the customer needs and what has been done, for the colleague.")
+    confirmed_facts: Annotated[str, BeforeValidator(as_text)] = Field(
+        default_factory=str, description=BRIEFING["confirmed_facts"]
+    )
+    todo: Annotated[str, BeforeValidator(as_text)] = Field(default_factory=str, description=BRIEFING["todo"])
 
 
 ESCALATE = ToolSpec(

@@ -7,6 +7,7 @@ from collections.abc import AsyncGenerator
 from agents import MaxTurnsExceeded, Runner
 
 from agents_app.spec.team import TeamSpec
+from agents_app.wording import gettext_noop
 
 from .build import RUN_CONFIG, build_agents
 from .failover import ProvidersFailed
@@ -68,7 +69,9 @@ async def _run_agents(turn: TurnState) -> None:
             if not turn.arrivals:
                 await follow_routes(turn)
             if not turn.stop and turn.agent.provider not in turn.context.endpoints:
-                turn.escalate(Escalation("No language model is connected. Add a provider in the admin."))
+                turn.escalate(
+                    Escalation(gettext_noop("No language model is connected. Add a provider in the admin."))
+                )
             # With `stop` set, the run ends before its first model call.
             agent = build_agents(turn.spec)[turn.agent.slug]
             await Runner.run(agent, turn.model_input(), max_turns=_call_limit(turn), run_config=RUN_CONFIG)
@@ -94,10 +97,12 @@ def _explain(turn: TurnState, error: Exception) -> str:
     match error:
         case ProvidersFailed():
             logger.warning("No provider answered: %s", error)
-            return f"The model gave no answer: {error}"
+            return gettext_noop("The model gave no answer: %(cause)s") % {"cause": error}
         case MaxTurnsExceeded():
-            return f"The agents made {_call_limit(turn)} model calls without answering."
+            return gettext_noop("The agents made %(count)s model calls without answering.") % {
+                "count": _call_limit(turn)
+            }
         case TimeoutError():
-            return f"The agents took more than {MAX_TURN_SECONDS} seconds."
+            return gettext_noop("The agents took more than %(count)s seconds.") % {"count": MAX_TURN_SECONDS}
     logger.error("A turn failed", exc_info=error)
-    return "The turn failed with an internal error. The server's log has the details."
+    return gettext_noop("The turn failed with an internal error. The server's log has the details.")

@@ -31,7 +31,10 @@ class Kind(StrEnum):
     ESCALATION = "escalation"
     TAKEOVER = "takeover"
     HANDBACK = "handback"
+    LEFT_QUEUE = "left_queue"
     RESOLUTION = "resolution"
+    RATING = "rating"
+    NOTE = "note"
     REVISION = "revision"
     TURN_END = "turn_end"
 
@@ -179,6 +182,8 @@ class Escalation:
     """The turn could not finish, so the customer is owed an apology."""
     from_model: bool = False
     """A model wrote the reason, and may have quoted the customer."""
+    briefing: dict[str, str] = field(default_factory=dict)
+    """What it added for the operator, under the names of a handoff's briefing."""
 
 
 @dataclass(frozen=True)

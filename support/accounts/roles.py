@@ -21,13 +21,17 @@ ROLES = {
     "editor": [
         *_editing("definitions", "team", "contextfield", "agent", "handoff", "consultation", "route", "rule"),
         *_editing("knowledge", "article"),
+        *_editing("desk", "cannedreply"),
         "definitions.publish_team",
         "definitions.view_release",
         "definitions.view_provider",
     ],
     "operator": [
         *_READING,
+        *_editing("desk", "cannedreply"),
+        *_editing("conversations", "tag"),
         "conversations.operate_conversation",
+        "desk.pause_agents",
         "tickets.close_ticket",
         "refunds.view_refund",
         "refunds.raise_refund",

@@ -8,9 +8,9 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field, StrictBool
 
 from agents_app.definitions.specs import live_team
-from support.conversations import actions
+from support.conversations import actions, ownership
 from support.conversations.customer_view import customer_frame
-from support.conversations.models import Conversation, Customer, Event
+from support.conversations.models import Conversation, Customer, Event, Proof
 from support.conversations.tokens import socket_url
 
 from .access import ApiRequest, require
@@ -63,7 +63,10 @@ def open_conversation(request: ApiRequest, body: ConversationIn) -> Any:
     if team is None:
         raise HttpError(422, "There is no such published team. Publish one, or check `team`.")
     customer, _ = Customer.objects.get_or_create(external_id=body.customer.external_id)
-    return Status(201, _socket(request, actions.open_conversation(customer, team, context=body.context)))
+    return Status(
+        201,
+        _socket(request, actions.open_conversation(customer, team, context=body.context, proof=Proof.API)),
+    )
 
 
 @router.post("/{uuid:id}/socket", response=SocketOut)
@@ -101,7 +104,9 @@ def list_events(request: ApiRequest, id: UUID, after: Annotated[int, Field(ge=0,
 def take_over(request: ApiRequest, id: UUID) -> Any:
     """Make the key's account the conversation's owner. 409 if another operator has it."""
     require(request, "conversations.operate_conversation")
-    conversation = actions.take_over(get_object_or_404(Conversation, pk=id).pk, operator=request.auth.account)
+    conversation = ownership.take_over(
+        get_object_or_404(Conversation, pk=id).pk, operator=request.auth.account
+    )
     return {"id": conversation.pk, "owner": conversation.owner}
 
 

@@ -12,6 +12,7 @@ from support.conversations.actions import post_customer_message
 from support.conversations.customer_view import Frame
 from support.conversations.models import Conversation
 from support.conversations.notices import change_notice, group_of
+from support.conversations.screen import Notice, Screen
 from support.conversations.text import speaking
 from support.conversations.tokens import conversation_id_in
 from support.core import limits
@@ -22,7 +23,6 @@ from support.refunds.decisions import withdraw_refund
 
 from . import watch
 from .frames import Withdrawal, read_frame
-from .screen import Notice, Screen
 
 logger = logging.getLogger(__name__)
 

@@ -7,9 +7,8 @@ from typing import Protocol
 from uuid import UUID
 
 from support.conversations.models import Conversation
+from support.conversations.screen import Screen
 from support.core.database import in_database
-
-from .screen import Screen
 
 logger = logging.getLogger(__name__)
 

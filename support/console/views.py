@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from support.approvals.authority import DECIDE
-from support.conversations import actions
+from support.conversations import actions, ownership
 from support.conversations.models import Conversation
 from support.core.sessions import StaffRequest
 from support.tickets import actions as tickets
@@ -50,7 +50,9 @@ def _number(request: HttpRequest, name: str) -> int:
 
 @action(OPERATE, Conversation)
 def take_over(request: StaffRequest, conversation: Conversation) -> HttpResponse | None:
-    actions.take_over(conversation.pk, operator=request.user, from_operator=_number(request, "from_operator"))
+    ownership.take_over(
+        conversation.pk, operator=request.user, from_operator=_number(request, "from_operator")
+    )
     return go_to("console:inbox", "mine", conversation.pk) if "and_open" in request.POST else None
 
 
@@ -62,12 +64,12 @@ def reply(request: StaffRequest, conversation: Conversation) -> None:
 
 @action(OPERATE, Conversation)
 def hand_back(request: StaffRequest, conversation: Conversation) -> None:
-    actions.hand_back(conversation.pk, operator=request.user)
+    ownership.hand_back(conversation.pk, operator=request.user)
 
 
 @action(OPERATE, Conversation)
 def resolve(request: StaffRequest, conversation: Conversation) -> None:
-    actions.resolve(conversation.pk, operator=request.user, seen_through=_number(request, "seen_through"))
+    ownership.resolve(conversation.pk, operator=request.user, seen_through=_number(request, "seen_through"))
 
 
 @action(CLOSE_TICKETS, Ticket)

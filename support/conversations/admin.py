@@ -2,16 +2,20 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.admin.fields import UpdatesField
 from agents_app.definitions.specs import shop_fields
 from agents_app.guardrails.masking import mask_data
 
-from .models import Customer
+from .models import Customer, Tag
 
 
 class CustomerForm(forms.ModelForm):
-    context = UpdatesField(required=False, help_text=Customer._meta.get_field("context").help_text)
+    context = UpdatesField(
+        label=_("Context"), required=False, help_text=Customer._meta.get_field("context").help_text
+    )
 
     def clean_context(self) -> dict[str, Any]:
         """A misspelt name or value would otherwise be passed over in silence."""
@@ -20,12 +24,15 @@ class CustomerForm(forms.ModelForm):
         for name, value in given.items() - self.instance.context.items():
             named = [field for field in fields if field.name == name]
             if not named:
-                known = ", ".join(sorted({field.name for field in fields})) or "none"
+                known = ", ".join(sorted({field.name for field in fields})) or gettext("none")
                 raise forms.ValidationError(
-                    f"No team has a field “{name}” that the shop may set. They have {known}."
+                    gettext("No team has a field “%(name)s” that the shop may set. They have %(known)s.")
+                    % {"name": name, "known": known}
                 )
             if all(field.read_if_valid(value) is None for field in named):
-                raise forms.ValidationError(f"“{name}” takes {named[0].expects}.")
+                raise forms.ValidationError(
+                    gettext("“%(name)s” takes %(expects)s.") % {"name": name, "expects": named[0].expects}
+                )
         return given
 
 
@@ -33,5 +40,12 @@ class CustomerForm(forms.ModelForm):
 class CustomerAdmin(admin.ModelAdmin):
     form = CustomerForm
     list_display = ["__str__", "external_id", "email", "created_at"]
+    list_filter = ["is_blocked"]
+    readonly_fields = ["is_blocked"]
     search_fields = ["external_id", "name", "email"]
     ordering = ["-pk"]
+
+
+@admin.register(Tag)
+class TagAdmin(admin.ModelAdmin):
+    search_fields = ["name"]

@@ -21,16 +21,24 @@ def _system(event: Event) -> Frame:
 
 
 def _refund(event: Event) -> Frame:
-    return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"]}
+    terms = {name: event.data[name] for name in ("order", "amount") if name in event.data}
+    return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"], **terms}
 
 
-def _revision(event: Event) -> Frame:
+def _own_message(event: Event) -> Frame:
+    frame = _message(event, "customer") | {"id": str(event.client_id)}
+    return frame | {name: event.data[name] for name in ("photos", "has_no_words") if name in event.data}
+
+
+def _revision(event: Event) -> Frame | None:
+    if event.data["message_kind"] not in Event.MESSAGE_KINDS:
+        return None
     html = message_html(event.data["message_kind"], event.text)
     return {"type": "message.revised", "message": event.data["message"], "text": event.text, "html": html}
 
 
-_FRAMES: dict[str, Callable[[Event], Frame]] = {
-    Kind.CUSTOMER: lambda event: _message(event, "customer") | {"id": str(event.client_id)},
+_FRAMES: dict[str, Callable[[Event], Frame | None]] = {
+    Kind.CUSTOMER: _own_message,
     Kind.AGENT: lambda event: _message(event, "agent", event.author),
     # An operator's author may be a log-in name, which is not for customers.
     Kind.OPERATOR: lambda event: _message(event, "operator", event.data["first_name"]),
@@ -38,7 +46,9 @@ _FRAMES: dict[str, Callable[[Event], Frame]] = {
     Kind.ESCALATION: _system,
     Kind.TAKEOVER: _system,
     Kind.HANDBACK: _system,
-    Kind.RESOLUTION: _system,
+    Kind.LEFT_QUEUE: _system,
+    Kind.RESOLUTION: lambda event: _system(event) | {"ends": True},
+    Kind.RATING: lambda event: {"type": "rating", "score": event.data["score"]},
     Kind.HANDOFF: lambda event: {"type": "handoff", "from": event.author, "to": event.data["to_name"]},
     Kind.REVISION: _revision,
     Kind.TURN_END: lambda event: {"type": "turn.finished"},
@@ -47,4 +57,4 @@ _FRAMES: dict[str, Callable[[Event], Frame]] = {
 
 def customer_frame(event: Event) -> Frame | None:
     make = _FRAMES.get(event.kind)
-    return make(event) | {"seq": event.seq} if make else None
+    return frame | {"seq": event.seq} if make and (frame := make(event)) else None

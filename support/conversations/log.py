@@ -5,18 +5,22 @@ from functools import cache, partial
 from typing import Any, cast
 from uuid import UUID
 
+from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Subquery
 from django.db.transaction import TransactionManagementError
 from django.utils import timezone
 
 from agents_app.runtime.values import Entry, Kind
+from support.desk.models import DeskSettings
 
+from .mailing import MAIL_DELAY, is_worth_mailing
 from .models import Conversation, Event, Owner
 from .notices import publish
 
 _STATE = (
     *("language", "context", "owner", "agent", "operator", "is_resolved"),
+    *("owner_since", "waiting_since", "priority", "rating", "contact_email", "mail_due_at", "told_through"),
     *("last_seq", "last_customer_seq", "answered_through", "screened_through"),
     *("epoch", "lease_until", "lost_leases", "turn_due", "updated_at"),
 )
@@ -28,7 +32,7 @@ def lock_conversation(pk: UUID | str) -> Conversation:
 
 
 def lock_with_release(pk: UUID | str) -> Any:
-    """The same, with the `release_id` and `digest` of its team's live release, in one query."""
+    """The same in one query with its live `release_id` and `digest`, `is_blocked` and `are_agents_paused`."""
     return _locked(pk, with_release=True)
 
 
@@ -46,26 +50,44 @@ def _locking_sql(with_release: bool) -> str:
     """Built once: each turn locks three times, and the ORM takes longer over it than the database."""
     rows = Conversation.objects.select_for_update(of=["self"], no_key=True).filter(pk=UUID(int=0))
     if with_release:
-        rows = rows.annotate(release_id=F("team__live_release"), digest=F("team__live_release__digest"))
+        rows = rows.annotate(
+            release_id=F("team__live_release"),
+            digest=F("team__live_release__digest"),
+            is_blocked=F("customer__is_blocked"),
+            are_agents_paused=Subquery(DeskSettings.objects.values("are_agents_paused")[:1]),
+        )
     return rows.query.sql_with_params()[0]
 
 
 def append_events(
     conversation: Conversation, entries: Iterable[Entry], *, client_id: UUID | None = None
 ) -> list[Event]:
-    """Save the locked conversation with these new lines, and publish both on commit."""
-    events = []
+    """Save the locked conversation with these new lines, and publish both on commit.
+
+    `client_id` is for the first line.
+    """
+    events: list[Event] = []
     for entry in entries:
         conversation.last_seq += 1
-        fields = vars(entry) | {"seq": conversation.last_seq}
         if entry.kind == Kind.CUSTOMER:
-            conversation.last_customer_seq, fields["client_id"] = conversation.last_seq, client_id
+            conversation.last_customer_seq = conversation.last_seq
+        fields = vars(entry) | {"seq": conversation.last_seq, "client_id": None if events else client_id}
         events.append(Event(conversation=conversation, **fields))
-    conversation.turn_due = (
-        conversation.owner == Owner.AGENT and conversation.last_customer_seq > conversation.answered_through
-    )
-    conversation.updated_at = timezone.now()
+    _derive_state(conversation, events)
     Event.objects.bulk_create(events)
     conversation.save(update_fields=_STATE)
     transaction.on_commit(partial(publish, conversation, events), robust=True)
     return events
+
+
+def _derive_state(conversation: Conversation, events: list[Event]) -> None:
+    now = conversation.updated_at = timezone.now()
+    is_unanswered = conversation.last_customer_seq > conversation.answered_through
+    conversation.turn_due = conversation.owner == Owner.AGENT and is_unanswered
+    if conversation.owner == Owner.AGENT:
+        conversation.waiting_since = None
+    elif conversation.owner == Owner.QUEUE or is_unanswered:
+        conversation.waiting_since = conversation.waiting_since or now
+    can_mail = settings.DEFAULT_FROM_EMAIL and conversation.mail_due_at is None
+    if can_mail and (first := next(filter(is_worth_mailing, events), None)):
+        conversation.mail_due_at, conversation.told_through = now + MAIL_DELAY, first.seq - 1

@@ -13,6 +13,7 @@ from .customer_view import customer_frame
 from .models import Conversation, Event, Owner
 
 STAFF_GROUP = "staff"
+TYPING_SECONDS = 5
 _ROUTINE = (Kind.CUSTOMER, Kind.AGENT, Kind.HANDOFF, Kind.TOOL, Kind.CONTEXT, Kind.GUARDRAIL, Kind.TURN_END)
 
 events_committed = Signal()
@@ -36,6 +37,14 @@ def change_notice(conversation: Conversation, events: Sequence[Event], *, after:
         "frames": [frame for event in events if (frame := customer_frame(event))],
         "state": {name: getattr(conversation, name) for name in STATE_FIELDS},
     }
+
+
+def announce_typing(conversation_id: UUID, role: str, *, name: str = "", user_id: int | None = None) -> None:
+    """`role` is "customer", "operator", or "colleague" for what the customer must not hear of.
+
+    It holds no text, and lapses by itself after TYPING_SECONDS.
+    """
+    push(group_of(conversation_id), {"type": "someone.typing", "role": role, "name": name, "user": user_id})
 
 
 def notify_staff() -> None:

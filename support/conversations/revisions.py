@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from agents_app.runtime.arrival import MET_UNMASKED
 from agents_app.runtime.tools import ANSWER
@@ -34,31 +35,37 @@ def correct_message(conversation_id: UUID, seq: int, text: str, *, by: User) -> 
 def redact_message(conversation_id: UUID, seq: int, *, by: User) -> None:
     """Erase the message, its earlier versions, and the notes in which a model may have repeated it."""
     conversation, message = _lock_message(conversation_id, seq)
-    later = list(conversation.events.filter(seq__gt=seq).exclude(kind__in=Event.MESSAGE_KINDS))
-    for event in later:
+    later = conversation.events.filter(seq__gt=seq).exclude(kind__in=Event.WRITTEN_KINDS)
+    is_note = message.kind == Kind.NOTE  # No model has read it.
+    quoting = list(later.filter(kind=Kind.REVISION) if is_note else later)
+    for event in quoting:
         _forget_context(conversation, event)
         _erase_quotes(event, seq)
-    Event.objects.bulk_update(later, ["text", "data"], batch_size=200)
-    message_redacted.send(Event, event=message)
+    Event.objects.bulk_update(quoting, ["text", "data"], batch_size=200)
+    if not is_note:
+        message_redacted.send(Event, event=message)
+    message.data.pop("photos", None)
     _revise(conversation, message, "", by)
     audit("message.redacted", conversation, actor=by, seq=seq)
 
 
 def _lock_message(conversation_id: UUID, seq: int) -> tuple[Conversation, Event]:
     conversation = lock_conversation(conversation_id)
-    message = conversation.events.filter(seq=seq, kind__in=Event.MESSAGE_KINDS).exclude(text="").first()
+    message = conversation.events.filter(seq=seq, kind__in=Event.WRITTEN_KINDS).exclude(text="").first()
     if message is None:
-        raise Refused("This is not a message, or it has been redacted.")
+        raise Refused(_("This is not a message, or it has been redacted."))
     return conversation, message
 
 
 def _revise(conversation: Conversation, message: Event, text: str, by: User, **data: str) -> None:
     message.text = text
     message.data["revised"] = True
-    for derived in (MET_UNMASKED, ADDRESSES):
+    for derived in (MET_UNMASKED, ADDRESSES, "has_no_words"):
         message.data.pop(derived, None)
     message.save(update_fields=["text", "data"])
-    if conversation.lease_until:  # The running turn has read the old text, so it starts again.
+    if (
+        conversation.lease_until and message.kind != Kind.NOTE
+    ):  # The running turn has read the old text, so it starts again.
         conversation.epoch += 1
         conversation.lease_until = None
     about = {"message": message.seq, "message_kind": message.kind, **data}
@@ -81,7 +88,9 @@ def _erase_quotes(event: Event, seq: int) -> None:
         case Kind.HANDOFF:
             event.data |= {"briefing": {"intent": ERASED}, "fields": {}}
         case Kind.ESCALATION if event.data["from_model"]:
-            event.data["reason"] = ERASED
+            event.data |= {"reason": ERASED, "briefing": {}}
+        case Kind.HANDBACK if "instruction" in event.data:  # No other way erases it.
+            event.data["instruction"] = ERASED
         case Kind.GUARDRAIL:
             event.text = ""
         case Kind.TOOL:

@@ -4,7 +4,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 
 _DAILY_WORK_FIRST = [
-    *("conversations", "definitions", "knowledge", "tickets"),
+    *("conversations", "desk", "chat", "definitions", "knowledge", "tickets"),
     *("refunds", "approvals", "orders", "auth", "accounts"),
 ]
 

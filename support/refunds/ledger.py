@@ -11,9 +11,9 @@ from django.utils.translation import gettext, gettext_noop
 
 from agents_app.runtime.values import Entry, Escalation, Kind
 from support.accounts.actions import audit, display_name
-from support.conversations.actions import queue_for_a_person, stop_turn
 from support.conversations.log import append_events
 from support.conversations.models import Conversation, Owner
+from support.conversations.ownership import queue_for_a_person, stop_turn
 from support.conversations.text import masked, speaking
 from support.core.background import wake
 from support.core.errors import Conflict

@@ -12,8 +12,8 @@ from agents_app.runtime.context import advance, current_values, fitting_updates
 from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Context, Entry, Outcome, Output, Transcript
 from agents_app.spec.team import TeamSpec
-from support.conversations.actions import queue_for_a_person
 from support.conversations.models import Conversation, Customer
+from support.conversations.ownership import queue_for_a_person
 from support.conversations.text import check_message, incoming
 from support.core.database import in_database
 from support.turns.dry_tools import DryTools
@@ -45,7 +45,9 @@ class Playground:
             async for output in turn:
                 if isinstance(output, Outcome) and output.escalation:
                     author = self.spec.agent(conversation.agent).name
-                    yield self._append(queue_for_a_person(conversation, output.escalation, author=author))
+                    yield self._append(
+                        await in_database(queue_for_a_person, conversation, output.escalation, author=author)
+                    )
                     self.tools.notes.append("A live chat would now wait for a person. Here the agents go on.")
                 yield self._append(output) if isinstance(output, Entry) else output
 

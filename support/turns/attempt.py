@@ -11,9 +11,9 @@ from django.db import transaction
 from agents_app.runtime.context import advance
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, milliseconds_since, now
-from support.conversations.actions import queue_for_a_person
 from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
+from support.conversations.ownership import queue_for_a_person
 
 from .draft import Draft
 from .lease import Claim

@@ -9,6 +9,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.specs import release_spec
@@ -16,9 +17,10 @@ from agents_app.guardrails.language import Language
 from agents_app.runtime.history import FLOOD_WINDOW, FRESH_STARTS, WINDOW_ENTRIES
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
 from agents_app.spec.team import TeamSpec
-from support.conversations.actions import queue_for_a_person, stop_turn
 from support.conversations.log import append_events, lock_with_release
 from support.conversations.models import Conversation
+from support.conversations.ownership import queue_for_a_person, stop_turn
+from support.conversations.pausing import divert_to_people
 from support.conversations.text import spared_by_rules
 from support.core.background import wake
 
@@ -57,6 +59,9 @@ def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) ->
     conversation = lock_with_release(conversation_id)
     if not conversation.turn_due or held_epoch not in (None, conversation.epoch):
         return None
+    if conversation.are_agents_paused:
+        divert_to_people(conversation)
+        return None
     now = timezone.now()
     if conversation.lease_until and held_epoch is None:
         if conversation.lease_until > now:
@@ -94,7 +99,9 @@ def turn_context(conversation: Conversation, spec: TeamSpec) -> Context:
 def _give_up(conversation: Conversation) -> None:
     turn_end = stop_turn(conversation)
     conversation.answered_through = conversation.last_customer_seq
-    failure = Escalation(f"The turn was cut short {MAX_LOST_LEASES} times.", is_failure=True)
+    failure = Escalation(
+        gettext_noop("The turn was cut short %(count)s times.") % {"count": MAX_LOST_LEASES}, is_failure=True
+    )
     append_events(conversation, [queue_for_a_person(conversation, failure, author=""), *turn_end])
 
 

@@ -6,7 +6,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from support.chat import consumer, watch
-from support.conversations import actions, notices, tokens
+from support.conversations import actions, notices, ownership, tokens
 from support.conversations.models import Conversation, Event
 from support.core import limits
 from tests.helpers.clients import Chat
@@ -65,7 +65,7 @@ def test_a_cursor_past_the_end_misses_nothing_new(desk, model):
 def test_lost_notices_only_delay_messages(desk, monkeypatch):
     monkeypatch.setattr(watch, "INTERVAL_SECONDS", 0.05)
     chat = desk.chat()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     chat.until("status", owner="operator")
     for text, is_lost in (("one", True), ("two", False), ("three", True)):
         with patch.object(notices, "push", (lambda *_: None) if is_lost else notices.push):
@@ -83,7 +83,7 @@ def test_the_customer_sees_no_briefing_tool_data_reason_or_login(desk, model):
     chat = desk.chat()
     chat.ask("Hello")
     desk.olga.username, desk.olga.first_name = "PRIVATE", ""
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     actions.post_operator_message(chat.id, "Hi", operator=desk.olga, seen_through=99)
     chat.until("message", role="operator")
     replay = desk.connect(chat.id)
@@ -149,7 +149,7 @@ def test_a_bad_frame_gets_an_error_and_the_socket_lives_on(desk, model, frame, c
 
 def test_a_flood_is_refused_and_what_was_accepted_is_kept(desk):
     chat = desk.chat()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     for number in range(limits.FRAMES.per_minute + 1):
         chat.send(str(number))
     assert close_code(chat) == 4429

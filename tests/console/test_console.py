@@ -5,7 +5,7 @@ import pytest
 from django.contrib.auth.models import User
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 
-from support.conversations import actions
+from support.conversations import ownership
 from support.conversations.models import Conversation, Event
 from support.refunds.models import Refund
 from tests.helpers.desk import browser_of, settle, staff
@@ -38,8 +38,8 @@ def test_an_operator_takes_over_replies_hands_back_and_resolves(desk, model):
 
 def test_of_two_takeovers_at_once_one_wins(desk):
     chat = desk.chat()
-    calls = [partial(actions.take_over, chat.id, operator=who) for who in (desk.olga, desk.omar)]
-    (winner,), _ = race(calls, pause_after="support.conversations.actions.lock_conversation")
+    calls = [partial(ownership.take_over, chat.id, operator=who) for who in (desk.olga, desk.omar)]
+    (winner,), _ = race(calls, pause_after="support.conversations.ownership.lock_conversation")
     assert Conversation.objects.get().operator == winner.operator
     assert Event.objects.filter(kind="takeover").count() == 1
 
@@ -53,7 +53,7 @@ def test_a_flagged_refund_reaches_an_open_queue(desk):
 
 def test_an_open_conversation_follows_its_customer_as_text(desk):
     chat = desk.chat()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     with feed(desk, browser_of(desk.olga), f"/console/inbox/mine/{chat.id}/") as socket:
         chat.post('<img src=x hx-get="/logout/">')
         assert "<img src=x" not in read_until(socket, "&lt;img src=x")
@@ -64,7 +64,7 @@ def test_the_feed_ends_when_its_user_logs_out(desk):
     with feed(desk, client, "/console/inbox/open/") as socket:
         socket.recv(10)
         client.logout()
-        actions.take_over(desk.chat().id, operator=desk.omar)
+        ownership.take_over(desk.chat().id, operator=desk.omar)
         with pytest.raises(ConnectionClosed, match="4403"):
             socket.recv(10)
 

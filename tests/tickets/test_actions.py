@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from support.accounts.models import AuditEntry
-from support.conversations.actions import resolve
+from support.conversations.ownership import resolve
 from support.conversations.revisions import redact_message
 from support.core.errors import Refused
 from support.tickets.actions import MAX_OPEN_TICKETS, close_ticket, reopen_ticket

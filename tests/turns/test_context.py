@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.conversations.actions import hand_back, resolve, take_over
 from support.conversations.models import Conversation, Customer, Event
+from support.conversations.ownership import hand_back, resolve, take_over
 from support.conversations.revisions import redact_message
 from support.knowledge.models import Article
 from support.refunds.models import Refund

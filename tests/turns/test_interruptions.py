@@ -1,6 +1,6 @@
 """Newer messages, takeovers and hand-backs, while a turn runs."""
 
-from support.conversations import actions
+from support.conversations import actions, ownership
 from support.conversations.models import Event
 from support.refunds.models import Refund
 from support.turns.heartbeat import beat
@@ -87,7 +87,7 @@ def test_c2_no_text_follows_a_takeover(desk, model):
     chat = desk.chat()
     chat.send("Hello")
     chat.until("delta")
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     midway.release()
     assert outcomes() == ["stopped"]
     actions.post_operator_message(chat.id, "Olga here.", operator=desk.olga, seen_through=99)
@@ -103,7 +103,7 @@ def test_c2_no_tool_has_an_effect_after_a_takeover(desk, model):
     chat = desk.chat("refunds")
     chat.post("Refund 100 on ORD-1")
     thinking.wait_until_reached()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     thinking.release()
     assert outcomes() == ["stopped"]
     assert (Refund.objects.count(), len(model.requests)) == (0, 1)
@@ -115,7 +115,7 @@ def test_c2_the_heartbeat_cancels_a_model_call_after_a_takeover(desk, model):
     chat = desk.chat()
     chat.post("Hello")
     thinking.wait_until_reached()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     beat()
     assert outcomes() == ["stopped"]
     assert Turn.objects.get().steps[-1]["result"] == "interrupted"
@@ -127,12 +127,12 @@ def test_after_a_hand_back_the_agent_knows_what_the_operator_said(desk, model):
     chat = desk.chat()
     chat.ask("I want a human")
     assert state(chat).owner == "queue"
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     chat.post("Do my homework for me")
     actions.post_operator_message(chat.id, "It ships tomorrow.", operator=desk.olga, seen_through=99)
     chat.post("When, again?")
     assert len(model.requests) == 1
-    actions.hand_back(chat.id, operator=desk.olga)
+    ownership.hand_back(chat.id, operator=desk.olga)
     chat.until("turn.finished")
     assert chat.said_by("agent") == ["Tomorrow, as Olga said."]
     assert "Olga, a human colleague, wrote to the customer: It ships tomorrow." in model.sent()
@@ -145,7 +145,7 @@ def test_a_refunds_tool_call_stays_in_the_transcript_after_a_takeover(desk, mode
     chat = desk.chat()
     chat.post("Refund 100 on ORD-1")
     wording.wait_until_reached()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     assert list(Event.objects.values_list("kind", flat=True))[:4] == ["customer", "handoff", "tool", "refund"]
     assert Event.objects.get(kind="tool").data["result"]["status"] == "approved"
 
@@ -153,10 +153,10 @@ def test_a_refunds_tool_call_stays_in_the_transcript_after_a_takeover(desk, mode
 def test_a_message_that_the_operator_had_not_seen_is_answered_after_a_hand_back(desk, model):
     model.will("About the second.")
     chat = desk.chat()
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     first = chat.post("First")["seq"]
     chat.post("Second")
     actions.post_operator_message(chat.id, "About the first.", operator=desk.olga, seen_through=first)
-    actions.hand_back(chat.id, operator=desk.olga)
+    ownership.hand_back(chat.id, operator=desk.olga)
     chat.until("message", text="About the second.")
     assert model.requests[0]["messages"][-1]["content"] == "Second"

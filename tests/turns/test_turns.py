@@ -6,7 +6,7 @@ from django.test.utils import CaptureQueriesContext
 
 from agents_app.definitions.actions import publish_team
 from agents_app.definitions.models import Agent, Provider, Rule
-from support.conversations import actions
+from support.conversations import actions, ownership
 from support.conversations.models import Conversation, Event
 from support.refunds.models import Refund
 from support.turns import lease
@@ -96,7 +96,7 @@ def test_a7_a_card_number_reaches_no_frame_row_log_or_model(desk, model, caplog)
     )
     chat = desk.chat()
     chat.ask(f"我的卡号是{CARD}，身份证11010519491231002X")
-    actions.take_over(chat.id, operator=desk.olga)
+    ownership.take_over(chat.id, operator=desk.olga)
     actions.post_operator_message(chat.id, f"Is it {CARD}?", operator=desk.olga, seen_through=99)
     chat.until("message", role="operator")
     everywhere = f"{chat.frames} {everything_stored()} {caplog.text} {model.requests}".replace(" ", "")

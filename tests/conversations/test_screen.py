@@ -1,4 +1,4 @@
-from support.chat.screen import Screen
+from support.conversations.screen import Screen
 
 
 def delta(text, offset, *, draft="a", epoch=0, through=1):

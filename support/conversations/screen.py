@@ -5,7 +5,7 @@ Notices may be lost, repeated or out of order. Whatever comes, each event is sen
 
 from typing import Any
 
-from support.conversations.customer_view import Frame
+from .customer_view import Frame
 
 Notice = dict[str, Any]
 
@@ -18,7 +18,8 @@ class Screen:
         self._answered_through = 0
         self._status: Frame | None = None
         self._draft = ""
-        self._draft_length = 0
+        self.draft_text = ""
+        self.draft_author = ""
         self._closed_drafts: set[str] = set()
 
     def has_missed(self, notice: Notice) -> bool:
@@ -61,8 +62,8 @@ class Screen:
                     frames += self._discard_draft()
                     self._draft = notice["draft"]
                 # After a gap the rest would read wrongly, so the screen waits for the whole message.
-                if (notice["draft"], notice["offset"]) == (self._draft, self._draft_length):
-                    self._draft_length += len(notice["text"])
+                if (notice["draft"], notice["offset"]) == (self._draft, len(self.draft_text)):
+                    self.draft_text, self.draft_author = self.draft_text + notice["text"], notice["author"]
                     frames.append({"type": "delta", "text": notice["text"], "author": notice["author"]})
         return frames
 
@@ -73,10 +74,10 @@ class Screen:
         return self._discard_draft()
 
     def _discard_draft(self) -> list[Frame]:
-        was_shown = bool(self._draft_length)
+        was_shown = bool(self.draft_text)
         self._close_draft()
         return [{"type": "delta.discarded"}] if was_shown else []
 
     def _close_draft(self) -> None:
         self._closed_drafts.add(self._draft)
-        self._draft, self._draft_length = "", 0
+        self._draft = self.draft_text = ""
