@@ -50,6 +50,8 @@ INSTALLED_APPS = [
     "support.approvals",
     "support.refunds",
     "support.turns",
+    "support.dispatch",
+    "support.console",
     "support.transcripts",
     "support.studio",
 ]

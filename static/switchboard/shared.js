@@ -3,11 +3,13 @@ export function csrfToken() {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]+)/)?.[1] ?? "";
 }
 
-// Enter sends, unless it is with Shift or confirms an input method's candidate (Safari reports that as 229).
+// Safari reports the key that confirms an input method's candidate as 229.
+export const isComposing = (event) => event.isComposing || event.keyCode === 229;
+
+// Enter sends, unless it is with Shift or confirms such a candidate.
 export function sendOnEnter() {
   document.addEventListener("keydown", (event) => {
-    const isComposing = event.isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && !event.shiftKey && !isComposing && event.target.matches(".composer textarea")) {
+    if (event.key === "Enter" && !event.shiftKey && !isComposing(event) && event.target.matches(".composer textarea")) {
       event.preventDefault();
       event.target.form.requestSubmit();
     }

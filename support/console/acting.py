@@ -15,14 +15,15 @@ from support.core.errors import Refused
 from support.core.sessions import StaffRequest
 
 
-def action(permission: str, rows: Any = None) -> Callable[[Callable[..., HttpResponse | None]], Any]:
-    """With `rows`, the function is given the one that the URL names."""
+def action(permission: str | tuple[str, ...], rows: Any = None) -> Callable[[Callable[..., HttpResponse | None]], Any]:
+    """Of several permissions, any will do. With `rows`, the function is given the one that the URL names."""
+    permissions = (permission,) if isinstance(permission, str) else permission
 
     def decorate(act: Callable[..., HttpResponse | None]) -> Any:
         @require_POST
         @wraps(act)
         def view(request: StaffRequest, **where: Any) -> HttpResponse:
-            if not request.user.has_perm(permission):
+            if not any(map(request.user.has_perm, permissions)):
                 raise PermissionDenied
             try:
                 response = act(request) if rows is None else act(request, get_object_or_404(rows, **where))
@@ -38,6 +39,11 @@ def action(permission: str, rows: Any = None) -> Callable[[Callable[..., HttpRes
 def flash(request: HttpRequest, **context: Any) -> HttpResponse:
     """Always a 200: htmx does not swap in a 4xx."""
     return render(request, "console/_flash.html", context)
+
+
+def number(request: HttpRequest, name: str, default: int = 0) -> int:
+    value = request.POST.get(name, "")
+    return int(value[:12]) if value.isdecimal() else default
 
 
 def go_to(name: str, *arguments: Any) -> HttpResponse:

@@ -1,25 +1,32 @@
-"""The console's socket. It redraws its screen from the database, and sends the panes that differ."""
+"""The console's socket. It redraws its screen from the database, and sends what differs."""
 
 import asyncio
+import json
 import logging
+import time
 from contextlib import suppress
 from typing import Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.http import Http404
-from django.urls import resolve
+from django.utils import translation
 
-from support.conversations.notices import STAFF_GROUP, group_of
-from support.core.database import in_database
+from support.accounts.actions import display_name
+from support.conversations.notices import STAFF_GROUP, TYPING_SECONDS, announce_typing, group_of
+from support.core.database import in_database, on_database_thread
 from support.core.sockets import Consumer
 
-from .screens import SCREENS
+from .feed import Feed
 
 logger = logging.getLogger(__name__)
 
 LOOK_ANYWAY_SECONDS = 3
-REST_SECONDS = 0.15
+REST_SECONDS = 0.1
+PULSE_SECONDS = 8
+"""The page takes a longer silence for a lost connection."""
+MAX_FRAME_CHARACTERS = 200
 
 
 class ConsoleConsumer(Consumer):
@@ -27,47 +34,80 @@ class ConsoleConsumer(Consumer):
 
     async def connect(self) -> None:
         await self.accept()
-        self._changed = asyncio.Event()
+        language = self.query.get("language")
+        self._language = language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
+        self._feed, self._woken = Feed(self.query.get("page", "")), asyncio.Event()
+        self._look_at = self._typed_at = self._sent_at = 0.0
         await self.join(STAFF_GROUP)
         self._redrawing = asyncio.create_task(self._keep_drawn())
 
     def stop_tasks(self) -> None:
         if self._redrawing:
             self._redrawing.cancel()
+            on_database_thread(self._feed.leave)
 
-    async def desk_changed(self, notice: Any) -> None:
-        self._changed.set()
+    async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
+        with suppress(ValueError):
+            match json.loads((text_data or "")[:MAX_FRAME_CHARACTERS]):
+                case {"visible": bool(is_visible)} if is_visible != self._feed.is_visible:
+                    self._feed.is_visible = is_visible
+                    await self.desk_changed()
+                case {"typing": str(what)}:
+                    self._announce_typing(is_reply=what == "reply")
 
-    conversation_changed = desk_changed
+    async def desk_changed(self, notice: Any = None) -> None:
+        self._look_at = 0
+        self._woken.set()
+
+    async def conversation_changed(self, notice: Any) -> None:
+        self._feed.following.conversation_changed(notice)
+        await self.desk_changed()
+
+    async def draft_changed(self, notice: Any) -> None:
+        self._feed.following.draft_changed(notice)
+        self._woken.set()
+
+    async def someone_typing(self, notice: Any) -> None:
+        self._feed.note_typing(notice)
+        self._woken.set()
+
+    def _announce_typing(self, *, is_reply: bool) -> None:
+        screen = self._feed.screen
+        if screen and screen.conversation and time.monotonic() - self._typed_at > TYPING_SECONDS / 5:
+            self._typed_at, user = time.monotonic(), screen.context["user"]
+            is_public = is_reply and screen.conversation.operator_id == user.pk
+            role, name = ("operator", user.first_name) if is_public else ("colleague", display_name(user))
+            announce_typing(screen.conversation.pk, role, name=name, user_id=user.pk)
 
     async def _keep_drawn(self) -> None:
-        drawn: dict[str, str] = {}
-        while True:
-            self._changed.clear()
-            try:
-                panes, group = await in_database(self._draw)
-            except (PermissionDenied, Http404):
-                await self.close(4403)
-                return
-            except DatabaseError as error:
-                logger.warning("The console could not be drawn: %s", error)
-                await self.close(1013)  # The page says so, and tries again.
-                return
-            if changed := [html for name, html in panes.items() if html != drawn.get(name)]:
-                await self.send("".join(changed))
-            drawn = panes
-            if group and group not in self.joined:
-                await self.join(group)
-                continue
-            await asyncio.sleep(REST_SECONDS)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._changed.wait(), LOOK_ANYWAY_SECONDS)
+        try:
+            while True:
+                self._woken.clear()
+                await self._draw()
+                await asyncio.sleep(REST_SECONDS)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(self._woken.wait(), max(0, self._look_at - time.monotonic()))
+        except (PermissionDenied, Http404):
+            await self.close(4403)
+        except Exception as error:
+            logger.warning("The console could not be drawn: %s", error, exc_info=not isinstance(error, DatabaseError))
+            await self.close(1013)  # The page says so, and tries again.
 
-    def _draw(self) -> tuple[dict[str, str], str | None]:
-        # Checked each time, so that logging out or losing a role ends the feed.
-        user = self.session_user()
-        match = resolve(self.query.get("page", ""))
-        if match.namespace != "console" or match.url_name not in SCREENS:
-            raise PermissionDenied
-        screen = SCREENS[match.url_name](user, **match.kwargs)
-        return screen.render_panes(), group_of(screen.conversation_id) if screen.conversation_id else None
+    async def _draw(self) -> None:
+        html, now = "", time.monotonic()
+        if now >= self._look_at:
+            self._look_at = now + LOOK_ANYWAY_SECONDS
+            html = await in_database(self._read)
+        with translation.override(self._language):
+            html += self._feed.activity()
+        if html or now - self._sent_at > PULSE_SECONDS:
+            self._sent_at = now
+            await self.send(html or " ")
+        conversation = self._feed.screen and self._feed.screen.conversation
+        if conversation and (group := group_of(conversation.pk)) not in self.joined:
+            await self.join(group)
+            await self.desk_changed()  # For what happened between reading and joining.
+
+    def _read(self) -> str:
+        with translation.override(self._language):
+            return self._feed.read(self.session_user())  # Each time, so that logging out ends the feed.

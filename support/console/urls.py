@@ -1,7 +1,23 @@
-from django.urls import path
+from django.urls import include, path, re_path
 from django.views.generic import RedirectView
 
-from . import refund_views, views
+from . import conversation_views, refund_views, views
+
+_on_a_conversation = [
+    path("take-over/", conversation_views.take_over, name="take_over"),
+    path("reply/", conversation_views.reply, name="reply"),
+    path("note/", conversation_views.note, name="note"),
+    path("suggest/", conversation_views.suggest, name="suggest"),
+    path("hand-back/", conversation_views.hand_back, name="hand_back"),
+    path("pass-on/", conversation_views.pass_on, name="pass_on"),
+    path("resolve/", conversation_views.resolve, name="resolve"),
+    path("priority/", conversation_views.set_priority, name="set_priority"),
+    path("tags/", conversation_views.tag, name="tag"),
+    path("block/", conversation_views.block, name="block"),
+    path("unblock/", conversation_views.unblock, name="unblock"),
+    path("lines/<int:seq>/", conversation_views.earlier, name="earlier"),
+    re_path("^dialogs/(?P<name>hand_back|pass_on|block)/$", conversation_views.dialog, name="dialog"),
+]
 
 app_name = "console"
 urlpatterns = [
@@ -18,10 +34,9 @@ urlpatterns = [
     path("tickets/", RedirectView.as_view(url="open/")),
     path("tickets/<slug:tab>/", views.show, name="tickets"),
     path("tickets/<slug:tab>/<int:pk>/", views.show, name="tickets"),
-    path("conversations/<uuid:pk>/take-over/", views.take_over, name="take_over"),
-    path("conversations/<uuid:pk>/reply/", views.reply, name="reply"),
-    path("conversations/<uuid:pk>/hand-back/", views.hand_back, name="hand_back"),
-    path("conversations/<uuid:pk>/resolve/", views.resolve, name="resolve"),
+    path("away/", views.set_away, name="set_away"),
+    path("agents/pause/", views.pause_agents, name="pause_agents"),
+    path("conversations/<uuid:pk>/", include(_on_a_conversation)),
     path("decisions/<int:pk>/approve/", refund_views.approve, name="approve"),
     path("decisions/<int:pk>/reject/", refund_views.reject, name="reject"),
     path("payouts/<uuid:pk>/paid/", refund_views.record_payout, name="record_payout"),

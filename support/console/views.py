@@ -14,9 +14,11 @@ from support.core.sessions import StaffRequest
 from support.tickets import actions as tickets
 from support.tickets.models import Ticket
 
-from .acting import action, go_to
-from .screens import SCREENS
-from .screens.frame import OPERATE
+from .acting import action, number
+from .screens import screen_at
+from support.desk.presence import OPERATE, note_presence
+from support.conversations.notices import notify_staff
+from support.conversations.pausing import set_agents_paused
 
 CLOSE_TICKETS = "tickets.close_ticket"
 
@@ -35,46 +37,28 @@ def home(request: StaffRequest) -> HttpResponse:
 @never_cache
 @ensure_csrf_cookie
 @login_required
-def show(request: StaffRequest, **where: Any) -> HttpResponse:
+def show(request: StaffRequest, **_: Any) -> HttpResponse:
     assert request.resolver_match
-    screen = SCREENS[str(request.resolver_match.url_name)](request.user, **where)
+    screen = screen_at(request.resolver_match, request.GET, request.user)
     if first_url := screen.context.get("first_url"):
         return redirect(first_url)
     return render(request, screen.template, screen.context)
 
 
-def _number(request: HttpRequest, name: str) -> int:
-    value = request.POST.get(name, "")
-    return int(value[:12]) if value.isdecimal() else 0
+@action((OPERATE, DECIDE))
+def set_away(request: StaffRequest) -> None:
+    note_presence(request.user, is_away=request.POST.get("away") == "yes")
+    notify_staff()
 
 
-@action(OPERATE, Conversation)
-def take_over(request: StaffRequest, conversation: Conversation) -> HttpResponse | None:
-    ownership.take_over(
-        conversation.pk, operator=request.user, from_operator=_number(request, "from_operator")
-    )
-    return go_to("console:inbox", "mine", conversation.pk) if "and_open" in request.POST else None
-
-
-@action(OPERATE, Conversation)
-def reply(request: StaffRequest, conversation: Conversation) -> None:
-    text, seen = request.POST.get("text", ""), _number(request, "seen_through")
-    actions.post_operator_message(conversation.pk, text, operator=request.user, seen_through=seen)
-
-
-@action(OPERATE, Conversation)
-def hand_back(request: StaffRequest, conversation: Conversation) -> None:
-    ownership.hand_back(conversation.pk, operator=request.user)
-
-
-@action(OPERATE, Conversation)
-def resolve(request: StaffRequest, conversation: Conversation) -> None:
-    ownership.resolve(conversation.pk, operator=request.user, seen_through=_number(request, "seen_through"))
+@action("desk.pause_agents")
+def pause_agents(request: StaffRequest) -> None:
+    set_agents_paused(request.POST.get("paused") != "no", by=request.user)
 
 
 @action(CLOSE_TICKETS, Ticket)
 def close_ticket(request: StaffRequest, ticket: Ticket) -> None:
-    note, seen = request.POST.get("note", ""), _number(request, "seen_through")
+    note, seen = request.POST.get("note", ""), number(request, "seen_through")
     tickets.close_ticket(ticket, note, by=request.user, seen_through=seen)
 
 

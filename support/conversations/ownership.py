@@ -13,7 +13,7 @@ from support.accounts.actions import audit, display_name
 from support.core.errors import Conflict, Refused
 from support.desk.hours import in_words, next_opening
 from support.desk.models import DeskSettings
-from support.desk.presence import connected
+from support.desk.presence import connected, note_assignment
 
 from .log import append_events, lock_conversation
 from .models import Conversation, Owner, Priority
@@ -77,6 +77,7 @@ def pass_on(conversation_id: UUID, colleague_id: int, note: str = "", *, operato
     append_events(
         conversation, [*notes, *put_in_charge(conversation, colleague, passed_by=display_name(operator))]
     )
+    note_assignment(colleague)
     audit("conversation.passed_on", conversation, actor=operator, to=colleague.username)
 
 

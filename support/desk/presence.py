@@ -19,6 +19,11 @@ def note_presence(user: User, **changes: object) -> None:
     )
 
 
+def note_assignment(user: User) -> None:
+    """They have been given a conversation that they did not take themselves."""
+    Presence.objects.filter(user=user).update(assigned_at=timezone.now())
+
+
 def note_log_out(user: User | None, **_: object) -> None:
     """They get nothing new from now on, but keep what they have for as long as if they had closed the tab."""
     Presence.objects.filter(user=user).update(seen_at=timezone.now() - CONNECTED_FOR)

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 from support.approvals.sweeping import wake_overdue_approvals
 from support.core.database import release_connection
+from support.dispatch.sweeping import wake_due_dispatch
 from support.orders.uploads import wake_due_imports
 from support.refunds.sweeping import wake_due_refund_work
 from support.turns.heartbeat import beat
@@ -22,6 +23,7 @@ def sweep() -> None:
     wake_due_refund_work()
     wake_overdue_approvals()
     wake_due_imports()
+    wake_due_dispatch()
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from support.conversations.ownership import queue_for_a_person
 from .draft import Draft
 from .lease import Claim
 from .models import Turn
+from .trace import store_trace
 
 
 class Stale(StopTurn):
@@ -99,15 +100,4 @@ class Attempt:
         append_events(conversation, [*entries, Entry(Kind.TURN_END)])
 
     def store_trace(self, outcome: Turn.Outcome) -> None:
-        Turn.objects.create(
-            conversation_id=self.claim.conversation_id,
-            release_id=self.claim.release_id,
-            outcome=outcome,
-            needs_review=self._needs_review,
-            started_at=self.started_at,
-            duration_ms=max(0, round(milliseconds_since(self.started_at))),
-            steps=[vars(step) | {"at": step.at.isoformat()} for step in self.steps],
-            input_tokens=sum(step.input_tokens for step in self.steps),
-            output_tokens=sum(step.output_tokens for step in self.steps),
-            cost=sum(step.cost for step in self.steps),
-        )
+        store_trace(self.claim, outcome, self.steps, self.started_at, needs_review=self._needs_review)

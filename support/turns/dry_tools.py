@@ -40,13 +40,14 @@ class DryTools(Tools):
     def _as_left(self, stored: list[Refund]) -> list[Refund]:
         return [self._withdrawn.get(refund.pk, refund) for refund in stored]
 
-    def claim(self, number: str) -> None:
+    def claim(self, number: str) -> Order | None:
         """Never a match, or editors could try addresses against real orders without limit."""
         if not any(addresses_in(entry.text) for entry in self._transcript if entry.kind == Kind.CUSTOMER):
             raise address_needed()
         self.notes.append(
             "No order was looked up. In a live chat the right number and address would open it."
         )
+        return None
 
     def withdraw_refund(self, arguments: OrderArguments) -> Result:
         order = self.own_order(arguments.order_id)

@@ -76,7 +76,11 @@ def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) ->
     else:
         conversation.lease_until = now + LEASE
         conversation.save(update_fields=["lease_until"])
-    spec = release_spec(conversation.digest)
+    return claim_of(conversation, release_spec(conversation.digest))
+
+
+def claim_of(conversation: Any, spec: TeamSpec) -> Claim:
+    """For a conversation from `lock_with_release`."""
     return Claim(
         conversation_id=conversation.pk,
         customer_id=conversation.customer_id,

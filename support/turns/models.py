@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Release
 from support.conversations.models import Conversation
@@ -8,11 +9,12 @@ class Turn(models.Model):
     """The trace of one run of the agents: its model calls and rule checks. Kept even if the run was void."""
 
     class Outcome(models.TextChoices):
-        ANSWERED = "answered"
-        ESCALATED = "escalated"
-        FAILED = "failed"
-        RESTARTED = "restarted", "Restarted for a newer message"
-        STOPPED = "stopped", "Stopped before it could answer"
+        ANSWERED = "answered", _("Answered")
+        ESCALATED = "escalated", _("Escalated")
+        FAILED = "failed", _("Failed")
+        RESTARTED = "restarted", _("Restarted for a newer message")
+        STOPPED = "stopped", _("Stopped before it could answer")
+        SUGGESTED = "suggested", _("Drafted a reply for an operator")
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
     release = models.ForeignKey(Release, models.PROTECT, related_name="+", db_index=False)

@@ -1,5 +1,6 @@
-"""What the screens share: the navigation, a list with tabs, and a conversation's thread."""
+"""What the screens share: the bar at the top, a list with tabs, and a conversation's thread."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -9,21 +10,23 @@ from uuid import UUID
 from django.contrib.auth.context_processors import PermWrapper
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Max, Q, QuerySet
+from django.utils import timezone
 from django.template.loader import render_to_string
 
 from agents_app.runtime.values import Kind
 from support.approvals.authority import DECIDE
-from support.conversations.models import Conversation, Owner
+from support.conversations.models import OPEN, QUEUED, Conversation, Event, Owner
+from support.desk.models import DeskSettings, Presence
+from support.desk.presence import OPERATE
 from support.refunds.models import MANUAL, Refund, Status
 from support.tickets.models import Ticket
 
 LIST_ROWS = 50
 THREAD_EVENTS = 200
-OPERATE = "conversations.operate_conversation"
 SEE_TICKETS = "tickets.view_ticket"
+FRAME_PANES = ("nav", "presence", "paused")
 
-QUEUED = Q(is_resolved=False, owner=Owner.QUEUE)
 REFUND_WORK = {
     "waiting": Q(status=Status.FLAGGED),
     "to-pay": Q(status=Status.PAYING, gateway=MANUAL),
@@ -35,11 +38,15 @@ REFUND_WORK = {
 class Screen:
     template: str
     panes: tuple[str, ...]
+    """Those that are its own. The socket also keeps the frame's up to date, and the thread."""
     context: dict[str, Any]
-    conversation_id: UUID | None
 
-    def render_panes(self) -> dict[str, str]:
-        return {pane: render_to_string(f"console/panes/{pane}.html", self.context) for pane in self.panes}
+    @property
+    def conversation(self) -> Conversation | None:
+        return self.context.get("conversation")
+
+    def render(self, pane: str, **more: Any) -> str:
+        return render_to_string(f"console/panes/{pane}.html", self.context | more)
 
 
 def require(user: User, permission: str) -> None:
@@ -47,15 +54,27 @@ def require(user: User, permission: str) -> None:
         raise PermissionDenied
 
 
+def owned_by(user: User) -> Q:
+    return OPEN & Q(owner=Owner.OPERATOR, operator=user)
+
+
 def frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
-    """The navigation. A screen's tabs reuse its counts."""
-    context = {"user": user, "perms": PermWrapper(user), "section": section, "selected": pk}
+    """The bar: its counts, which a screen's tabs reuse, and when each kind of work last came in."""
+    context: dict[str, Any] = {"user": user, "perms": PermWrapper(user), "section": section, "selected": pk}
+    context["drawn_at"] = timezone.now()
+    context |= {"desk": DeskSettings.current(), "presence": Presence.objects.filter(user=user).first()}
     if user.has_perm(OPERATE):
-        context["queued"] = Conversation.objects.filter(QUEUED).count()
+        context |= Conversation.objects.filter(QUEUED).aggregate(queued=Count("*"), queued_at=Max("owner_since"))
+        context |= Conversation.objects.filter(owned_by(user)).aggregate(
+            mine=Count("*"), owed=Count("waiting_since"), written_at=Max("waiting_since")
+        )
+        context["to_answer"] = context["queued"] + context["owed"]
     if user.has_perm(DECIDE):
         counts = Refund.objects.filter(reduce(or_, REFUND_WORK.values())).aggregate(
-            **{name: Count("pk", filter=condition) for name, condition in REFUND_WORK.items()}
+            flagged_at=Max("moved_at", filter=REFUND_WORK["waiting"]),
+            **{name: Count("pk", filter=condition) for name, condition in REFUND_WORK.items()},
         )
+        context["flagged_at"] = counts.pop("flagged_at")
         context |= {"refund_counts": counts, "undecided": sum(counts.values())}
     if user.has_perm(SEE_TICKETS):
         context["open_tickets"] = Ticket.objects.filter(is_done=False).count()
@@ -63,9 +82,8 @@ def frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
 
 
 def listing(
-    tabs: dict[str, tuple[str, Q]], tab: str, counts: dict[str, int], rows: QuerySet[Any]
+    tabs: Mapping[str, tuple[Any, Q]], tab: str, counts: Mapping[str, int | str], rows: QuerySet[Any]
 ) -> dict[str, Any]:
-    """Only tabs that hold work are counted: the others grow without end."""
     page = list(rows[: LIST_ROWS + 1])
     return {
         "tab": tab,
@@ -75,7 +93,12 @@ def listing(
     }
 
 
-def thread(conversation: Conversation) -> dict[str, Any]:
-    start = max(0, conversation.last_seq - THREAD_EVENTS)
-    events = conversation.events.filter(seq__gt=start).exclude(kind__in=[Kind.TURN_END, Kind.REVISION])
-    return {"conversation": conversation, "events": list(events), "has_earlier": start > 0}
+def thread(conversation: Conversation, through: int | None = None) -> dict[str, Any]:
+    """Its events are read only if they are drawn."""
+    through = conversation.last_seq if through is None else through
+    start = max(0, through - THREAD_EVENTS)
+    return {"conversation": conversation, "events": lines_of(conversation, start, through), "earlier_seq": start}
+
+
+def lines_of(conversation: Conversation, after: int, through: int) -> QuerySet[Event]:
+    return conversation.events.filter(seq__gt=after, seq__lte=through).exclude(kind=Kind.TURN_END)

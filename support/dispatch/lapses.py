@@ -1,0 +1,64 @@
+"""Conversations that time has overtaken: their operator has gone, or nobody has written for long."""
+
+import time
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from support.accounts.actions import audit, display_name
+from support.accounts.models import ApiKey
+from support.conversations.log import append_events, lock_conversation
+from support.conversations.models import OPEN, Conversation, Owner
+from support.conversations.ownership import close, interrupt_for_a_person
+from support.desk.models import DeskSettings
+from support.refunds.models import Refund, Status
+
+RECONNECT_SECONDS = 60
+"""After a start, consoles get this long to come back before anyone counts as gone."""
+_started = time.monotonic()
+
+
+def abandoned(desk: DeskSettings) -> QuerySet[Conversation]:
+    """A service account has no console, so it is never gone."""
+    if time.monotonic() - _started < RECONNECT_SECONDS:
+        return Conversation.objects.none()
+    since = timezone.now() - timedelta(minutes=desk.gone_minutes)
+    return Conversation.objects.filter(
+        OPEN,
+        Q(operator__presence=None) | Q(operator__presence__seen_at__lt=since),
+        ~Exists(ApiKey.objects.filter(account=OuterRef("operator"))),
+        owner=Owner.OPERATOR,
+        owner_since__lt=since,
+    )
+
+
+def idle(desk: DeskSettings) -> QuerySet[Conversation]:
+    if desk.idle_minutes is None:
+        return Conversation.objects.none()
+    unsettled = Q(status__in=[Status.FLAGGED, Status.APPROVED, Status.PAYING]) | Q(needs_follow_up=True)
+    return Conversation.objects.filter(
+        OPEN,
+        ~Exists(Refund.objects.filter(unsettled, conversation=OuterRef("pk"))),
+        updated_at__lt=timezone.now() - timedelta(minutes=desk.idle_minutes),
+        waiting_since=None,
+        turn_due=False,
+    )
+
+
+@transaction.atomic
+def requeue(conversation_id: str) -> None:
+    conversation = lock_conversation(conversation_id)
+    if conversation.operator and abandoned(DeskSettings.current()).filter(pk=conversation.pk).exists():
+        reason = gettext_noop("%(name)s has left the console.") % {"name": display_name(conversation.operator)}
+        append_events(conversation, interrupt_for_a_person(conversation, reason))
+        audit("conversation.requeued", conversation, actor=None)
+
+
+@transaction.atomic
+def resolve_idle(conversation_id: str) -> None:
+    conversation = lock_conversation(conversation_id)
+    if idle(DeskSettings.current()).filter(pk=conversation.pk).exists():
+        close(conversation, cause="idle")
