@@ -1,5 +1,7 @@
 from django.contrib.auth.models import User
 from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from support.conversations.models import Conversation
 from support.core.money import display_amount, plain_amount
@@ -69,17 +71,25 @@ class ApproverLimit(models.Model):
         User,
         models.CASCADE,
         related_name="approver_limits",
+        verbose_name=_("approver"),
         limit_choices_to=models.Q(groups__permissions__codename="decide_approval")
         | models.Q(user_permissions__codename="decide_approval")
         | models.Q(is_superuser=True),
-        help_text="Someone with no limits may approve any amount. "
-        "Someone with limits may approve only in those currencies.",
+        help_text=_(
+            "Someone with no limits may approve any amount. "
+            "Someone with limits may approve only in those currencies."
+        ),
     )
-    currency = models.CharField(max_length=3, help_text="Such as USD.")
+    currency = models.CharField(_("currency"), max_length=3, help_text=_("Such as USD."))
     amount = models.PositiveBigIntegerField()
 
     class Meta:
+        verbose_name = _("approver limit")
+        verbose_name_plural = _("approver limits")
         constraints = [models.UniqueConstraint(fields=["approver", "currency"], name="one_limit_a_currency")]
 
     def __str__(self) -> str:
-        return f"{self.approver}’s {self.currency} limit"
+        return gettext("%(approver)s’s %(currency)s limit") % {
+            "approver": self.approver,
+            "currency": self.currency,
+        }

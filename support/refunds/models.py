@@ -4,7 +4,10 @@ from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
+from agents_app.definitions.rewording import reworded
 from support.approvals.models import Approval
 from support.conversations.models import Conversation
 from support.core.money import display_amount
@@ -22,58 +25,64 @@ class RefundPolicy(models.Model):
     """What may be refunded without a person, in one currency. Amounts are in minor units."""
 
     currency = models.CharField(
+        _("currency"),
         max_length=3,
         unique=True,
-        help_text="Such as USD. In a currency with no policy, every refund is flagged.",
+        help_text=_("Such as USD. In a currency with no policy, every refund is flagged."),
     )
     order_limit = models.PositiveBigIntegerField()
     customer_limit = models.PositiveBigIntegerField()
     daily_cap = models.PositiveBigIntegerField(null=True)
     return_days = models.PositiveSmallIntegerField(
-        "return window",
+        _("return window"),
         null=True,
         blank=True,
         default=30,
         validators=[MinValueValidator(1)],
-        help_text="In days from delivery, or from the order if no delivery is known. Empty for no window.",
+        help_text=_("In days from delivery, or from the order if no delivery is known. Empty for no window."),
     )
     order_states = models.JSONField(default=_unless_cancelled, blank=True)
     two_approvers_above = models.PositiveBigIntegerField(null=True, blank=True)
 
     class Meta:
-        verbose_name_plural = "refund policies"
+        verbose_name = _("refund policy")
+        verbose_name_plural = _("refund policies")
 
     def __str__(self) -> str:
-        return f"{self.currency} refund policy"
+        return gettext("%(currency)s refund policy") % {"currency": self.currency}
 
 
 class RefundSettings(models.Model):
     """One row, for all currencies."""
 
     is_paused = models.BooleanField(
-        "pause automatic refunds",
+        _("pause automatic refunds"),
         default=False,
-        help_text="Every new refund is flagged, and so are automatic ones that have not been sent yet. "
-        "Those that people approve are still paid.",
+        help_text=_(
+            "Every new refund is flagged, and so are automatic ones that have not been sent yet. "
+            "Those that people approve are still paid."
+        ),
     )
     remind_after_hours = models.PositiveSmallIntegerField(
+        _("remind after hours"),
         default=4,
         validators=[MinValueValidator(1)],
-        help_text="Approvers are e-mailed about a request that has waited this long, and then daily.",
+        help_text=_("Approvers are e-mailed about a request that has waited this long, and then daily."),
     )
     expire_after_days = models.PositiveSmallIntegerField(
+        _("expire after days"),
         default=7,
         validators=[MinValueValidator(1), MaxValueValidator(365)],
-        help_text="A request that nobody has decided by then is closed unpaid, and the customer is told.",
+        help_text=_("A request that nobody has decided by then is closed unpaid, and the customer is told."),
     )
 
     class Meta:
-        verbose_name = verbose_name_plural = "refund settings"
+        verbose_name = verbose_name_plural = _("refund settings")
         default_permissions = ("view", "change")
         permissions = [("pause_refunds", "Can pause and resume automatic refunds")]
 
     def __str__(self) -> str:
-        return "Refund settings"
+        return gettext("Refund settings")
 
     @classmethod
     def current(cls) -> "RefundSettings":
@@ -81,14 +90,14 @@ class RefundSettings(models.Model):
 
 
 class Status(models.TextChoices):
-    FLAGGED = "flagged"
-    APPROVED = "approved"
-    PAYING = "paying"
-    PAID = "paid"
-    FAILED = "failed"
-    REJECTED = "rejected"
-    EXPIRED = "expired"
-    WITHDRAWN = "withdrawn"
+    FLAGGED = "flagged", pgettext_lazy("refund", "Flagged")
+    APPROVED = "approved", pgettext_lazy("refund", "Approved")
+    PAYING = "paying", pgettext_lazy("refund", "Paying")
+    PAID = "paid", pgettext_lazy("refund", "Paid")
+    FAILED = "failed", pgettext_lazy("refund", "Failed")
+    REJECTED = "rejected", pgettext_lazy("refund", "Rejected")
+    EXPIRED = "expired", pgettext_lazy("refund", "Expired")
+    WITHDRAWN = "withdrawn", pgettext_lazy("refund", "Withdrawn")
 
 
 SENT = (Status.PAYING, Status.PAID)
@@ -100,23 +109,27 @@ class Refund(models.Model):
     """A row of the ledger. Its id is the idempotency key of its payout."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    conversation = models.ForeignKey(Conversation, models.PROTECT, related_name="refunds", db_index=False)
-    order = models.ForeignKey(Order, models.PROTECT, related_name="refunds")
+    conversation = models.ForeignKey(
+        Conversation, models.PROTECT, related_name="refunds", db_index=False, verbose_name=_("conversation")
+    )
+    order = models.ForeignKey(Order, models.PROTECT, related_name="refunds", verbose_name=_("order"))
     # The first message that the requesting turn answered: a turn that runs again finds the same row.
     request_seq = models.PositiveIntegerField(null=True)
-    raised_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    raised_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", verbose_name=_("raised by")
+    )
     amount = models.PositiveBigIntegerField()
     currency = models.CharField(max_length=3)
-    reason = models.TextField()
-    status = models.CharField(max_length=10, choices=Status)
+    reason = models.TextField(_("reason"))
+    status = models.CharField(_("status"), max_length=10, choices=Status)
     approval = models.OneToOneField(Approval, models.PROTECT, null=True, related_name="refund")
-    created_at = models.DateTimeField(auto_now_add=True)
-    moved_at = models.DateTimeField("status since", default=timezone.now)
+    created_at = models.DateTimeField(_("created at"), auto_now_add=True)
+    moved_at = models.DateTimeField(_("status since"), default=timezone.now)
 
-    gateway = models.CharField(max_length=30, blank=True)
+    gateway = models.CharField(_("gateway"), max_length=30, blank=True)
     # As it was sent: after an import has changed the order's, a look-up there would find nothing.
-    payment_ref = models.CharField("payment reference", max_length=200, blank=True)
-    reference = models.CharField("payout reference", max_length=200, blank=True)
+    payment_ref = models.CharField(_("payment reference"), max_length=200, blank=True)
+    reference = models.CharField(_("payout reference"), max_length=200, blank=True)
     # By hand, that is when finance records it.
     sent_at = models.DateTimeField(null=True)
     # The order's `refunded` as this payout was sent. Only a later rise can be this payout.
@@ -130,6 +143,8 @@ class Refund(models.Model):
     needs_follow_up = models.BooleanField(default=False)
 
     class Meta:
+        verbose_name = _("refund")
+        verbose_name_plural = _("refunds")
         default_permissions = ("view",)
         permissions = [
             ("raise_refund", "Can raise a refund by hand"),
@@ -151,7 +166,7 @@ class Refund(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"{self.amount_text} on {self.order}"
+        return gettext("%(amount)s on %(order)s") % {"amount": self.amount_text, "order": self.order}
 
     @property
     def amount_text(self) -> str:
@@ -172,7 +187,7 @@ class Refund(models.Model):
 
     @property
     def status_text(self) -> str:
-        return "To pay" if self.is_to_pay else self.get_status_display()
+        return gettext("To pay") if self.is_to_pay else self.get_status_display()
 
 
 class Reconciliation(models.Model):
@@ -212,6 +227,11 @@ class Difference(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def wording(self) -> str:
+        """In the reader's language. A list of receipts is one value, so its "and" is put right here."""
+        return reworded(self.text).replace(") and ", ")" + gettext(" and "))
 
 
 class SandboxPayout(models.Model):

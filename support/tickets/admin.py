@@ -2,6 +2,7 @@ from django.contrib import admin
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.admin.records import RecordAdmin
 
@@ -17,7 +18,7 @@ class TicketAdmin(RecordAdmin):
         *("=id", "summary", "note"),
         *(f"conversation__customer__{name}" for name in ("name", "email", "external_id")),
     ]
-    search_help_text = "Search by number, summary, note or customer."
+    search_help_text = _("Search by number, summary, note or customer.")
     ordering = ["-id"]
     show_full_result_count = False
     fields = (
@@ -25,13 +26,15 @@ class TicketAdmin(RecordAdmin):
         *("is_done", "closed_by", "closed_at", "note", "console"),
     )
 
+    @admin.display(description=_("customer"))
     def customer(self, ticket: Ticket) -> str:
         return str(ticket.conversation.customer)
 
-    @admin.display(description="summary")
+    @admin.display(description=_("summary"))
     def task(self, ticket: Ticket) -> str:
         return Truncator(ticket.summary).chars(80)
 
+    @admin.display(description=_("console"))
     def console(self, ticket: Ticket) -> str:
         url = reverse("console:tickets", args=[ticket.status, ticket.pk])
-        return format_html('<a href="{}">Open in the console</a>', url)
+        return format_html('<a href="{}">{}</a>', url, _("Open in the console"))
