@@ -1,4 +1,7 @@
-"""An approval changes only under its conversation's lock."""
+"""An approval changes only under its conversation's lock.
+
+The API passes these refusals on, so they are raised in English, and the console rewords them.
+"""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -6,6 +9,7 @@ from decimal import Decimal
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from support.accounts.actions import audit, display_name
 from support.conversations.actions import operator_message
@@ -44,7 +48,10 @@ def decide(approval: Approval, decision: Decision, *, by: User) -> Approval:
     _check_still_waiting(approval)
     _check_amount_shown(approval, decision.expected_amount)
     if max(len(decision.note), len(decision.message)) > MAX_NOTE_CHARACTERS:
-        raise Refused(f"A note or a message may have at most {MAX_NOTE_CHARACTERS} characters.")
+        raise Refused(
+            gettext_noop("A note or a message may have at most %(limit)s characters.")
+            % {"limit": MAX_NOTE_CHARACTERS}
+        )
     if note := masked(conversation, decision.note):
         approval.note = f"{approval.note}\n{note}".strip()
     if not decision.approve:
@@ -88,23 +95,32 @@ def _read(pk: int | str) -> Approval:
 
 def _check_still_waiting(approval: Approval) -> None:
     if approval.decided_by:
-        amount = f" for {approval.amount_text}" if approval.status == Approval.Status.APPROVED else ""
-        raise Conflict(f"{display_name(approval.decided_by)} has already {approval.status} this{amount}.")
+        message = (
+            gettext_noop("%(name)s has already approved this for %(amount)s.")
+            if approval.status == Approval.Status.APPROVED
+            else gettext_noop("%(name)s has already rejected this.")
+        )
+        raise Conflict(message % {"name": display_name(approval.decided_by), "amount": approval.amount_text})
     if approval.status == Approval.Status.WITHDRAWN:
-        raise Conflict("The customer has withdrawn this request.")
+        raise Conflict(gettext_noop("The customer has withdrawn this request."))
     if approval.status == Approval.Status.EXPIRED:
-        raise Conflict("This request has expired. Raise a new one if it is still owed.")
+        raise Conflict(gettext_noop("This request has expired. Raise a new one if it is still owed."))
 
 
 def _check_amount_shown(approval: Approval, shown: Decimal | str | None) -> None:
     if shown is not None and to_minor(shown, approval.currency) != approval.amount:
-        raise Conflict(f"The amount is {approval.amount_text}, not the one you were shown. Look again.")
+        raise Conflict(
+            gettext_noop("The amount is %(amount)s, not the one you were shown. Look again.")
+            % {"amount": approval.amount_text}
+        )
 
 
 def _chosen_amount(approval: Approval, decision: Decision) -> int:
     amount = approval.amount if decision.amount is None else to_minor(decision.amount, approval.currency)
     if not 0 < amount <= approval.asked:
-        message = f"Approve more than zero, and at most the {approval.asked_text} that was asked for."
+        message = gettext_noop("Approve more than zero, and at most the %(amount)s that was asked for.") % {
+            "amount": approval.asked_text
+        }
         raise Refused(message, code="invalid_amount")
     return amount
 
@@ -116,7 +132,7 @@ def _count_approval(approval: Approval, amount: int, by: User) -> bool:
         raise Refused(problem, code="not_allowed")
     first = standing_first_approver(approval) if amount == approval.amount else None
     if first == by and stakes.needs_two:
-        raise Conflict("You have already approved this. A second person must approve it too.")
+        raise Conflict(gettext_noop("You have already approved this. A second person must approve it too."))
     if approval.first_approver and not first:
         audit("approval.first_voided", approval, actor=by, of=approval.first_approver.username)
     is_last = first is not None or not stakes.needs_two

@@ -1,4 +1,4 @@
-"""What the queue needs from each kind of request. Both calls run inside the deciding transaction."""
+"""What the queue needs from each kind of request. It weighs and carries out in the deciding transaction."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ class Handler:
     """Lock what the request is about, and raise Refused if this amount cannot be granted."""
     carry_out: Callable[[Conversation, Approval], None]
     """Act on a request that has stopped waiting."""
+    describe: Callable[[Approval], str]
+    """Its title, in the reader's language."""
 
 
 HANDLERS: dict[str, Handler] = {}

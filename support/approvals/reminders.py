@@ -10,11 +10,12 @@ from django.core.mail import EmailMessage
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.translation import ngettext
 
 from support.core.database import on_database_thread
 
 from .authority import DECIDE, objection
-from .handlers import Stakes
+from .handlers import HANDLERS, Stakes
 from .models import Approval
 
 logger = logging.getLogger(__name__)
@@ -63,7 +64,11 @@ def _can_move(approval: Approval, user: User) -> bool:
 
 
 def _message(user: User, approvals: Sequence[Approval]) -> EmailMessage:
-    count = "1 request is" if len(approvals) == 1 else f"{len(approvals)} requests are"
-    context = {"approvals": approvals[:LISTED], "more": len(approvals[LISTED:]), "site": settings.PUBLIC_URL}
-    body = render_to_string("mail/reminder.txt", context)
-    return EmailMessage(f"{count} waiting for your approval", body, to=[user.email])
+    subject = ngettext(
+        "%(count)s request is waiting for your approval",
+        "%(count)s requests are waiting for your approval",
+        len(approvals),
+    ) % {"count": len(approvals)}
+    listed = [(HANDLERS[approval.kind].describe(approval), approval) for approval in approvals[:LISTED]]
+    context = {"listed": listed, "more": len(approvals[LISTED:]), "site": settings.PUBLIC_URL}
+    return EmailMessage(subject, render_to_string("mail/reminder.txt", context), to=[user.email])

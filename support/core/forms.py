@@ -2,6 +2,8 @@ from typing import Any
 
 from django import forms
 
+from agents_app.definitions.rewording import reworded
+
 from .errors import Refused
 from .money import check_currency, to_decimal, to_minor
 
@@ -23,7 +25,7 @@ class MoneyForm(forms.ModelForm):
         try:
             check_currency(currency)
         except Refused as refusal:
-            raise forms.ValidationError(str(refusal)) from None
+            raise forms.ValidationError(reworded(str(refusal))) from None
         return currency
 
     def clean(self) -> dict[str, Any]:
@@ -35,5 +37,5 @@ class MoneyForm(forms.ModelForm):
                 try:
                     self.cleaned_data[name] = to_minor(amount, currency)
                 except Refused as refusal:
-                    self.add_error(name, str(refusal))
+                    self.add_error(name, reworded(str(refusal)))
         return self.cleaned_data

@@ -3,6 +3,7 @@
 from decimal import Decimal, InvalidOperation
 
 from babel.numbers import format_currency, get_currency_precision, is_currency
+from django.utils.translation import gettext_noop
 
 from .errors import Refused
 
@@ -11,7 +12,10 @@ MAX_AMOUNT = Decimal(10) ** 12
 
 def check_currency(code: str) -> None:
     if not is_currency(code):
-        raise Refused(f"“{code}” is not a currency code. Use its ISO 4217 code, such as USD or CNY.")
+        raise Refused(
+            gettext_noop("“%(code)s” is not a currency code. Use its ISO 4217 code, such as USD or CNY.")
+            % {"code": code}
+        )
 
 
 def to_minor(amount: Decimal | str, currency: str) -> int:
@@ -21,12 +25,16 @@ def to_minor(amount: Decimal | str, currency: str) -> int:
     except InvalidOperation:
         value = Decimal("NaN")
     if not value.is_finite():
-        raise Refused("The amount must be a number, such as 49.90.", code="invalid_amount")
+        raise Refused(gettext_noop("The amount must be a number, such as 49.90."), code="invalid_amount")
     if not 0 <= value < MAX_AMOUNT:
-        raise Refused("The amount is negative or far too large.", code="invalid_amount")
+        raise Refused(gettext_noop("The amount is negative or far too large."), code="invalid_amount")
     places = get_currency_precision(currency)
     if value != round(value, places):
-        raise Refused(f"An amount in {currency} has at most {places} decimal places.", code="invalid_amount")
+        raise Refused(
+            gettext_noop("An amount in %(currency)s has at most %(places)s decimal places.")
+            % {"currency": currency, "places": places},
+            code="invalid_amount",
+        )
     return int(value.scaleb(places))
 
 

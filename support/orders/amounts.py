@@ -8,6 +8,7 @@ from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_precision, get_currency_symbol
+from django.utils.translation import gettext as _
 
 from support.core.errors import Refused
 from support.core.money import to_minor
@@ -57,7 +58,8 @@ def typed_amount(text: str, currency: str) -> Decimal:
         return _written_amount(text, currency, frozenset("."))
     except Refused:
         raise Refused(
-            f"The amount must be a number in {currency}, such as 49.90.", code="invalid_amount"
+            _("The amount must be a number in %(currency)s, such as 49.90.") % {"currency": currency},
+            code="invalid_amount",
         ) from None
 
 

@@ -6,6 +6,8 @@ from functools import partial
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from support.accounts.actions import audit
 from support.conversations.log import lock_conversation
@@ -13,7 +15,7 @@ from support.conversations.notices import notify_staff
 from support.conversations.text import masked
 from support.core.errors import Conflict, Refused
 
-from .ledger import announce, fail, move, unleased, wake_payout
+from .ledger import already_moved, announce, fail, move, unleased, wake_payout
 from .models import MANUAL, SENT, Refund, RefundSettings, Status
 
 MAX_REFERENCE_CHARACTERS = 200
@@ -27,7 +29,10 @@ def record_payout(refund: Refund, reference: str, *, by: User) -> None:
     _check_to_pay(refund)
     reference = masked(conversation, reference)
     if not 0 < len(reference) <= MAX_REFERENCE_CHARACTERS:
-        raise Refused(f"Enter the payment's reference, in {MAX_REFERENCE_CHARACTERS} characters at most.")
+        raise Refused(
+            _("Enter the payment's reference, in %(limit)s characters at most.")
+            % {"limit": MAX_REFERENCE_CHARACTERS}
+        )
     move(
         refund,
         Status.PAID,
@@ -43,7 +48,7 @@ def record_payout(refund: Refund, reference: str, *, by: User) -> None:
 def record_failure(refund: Refund, *, by: User) -> None:
     conversation = lock_conversation(refund.conversation_id)
     _check_to_pay(refund)
-    fail(conversation, refund, "Finance reported that it did not go out.", by=by)
+    fail(conversation, refund, gettext_noop("Finance reported that it did not go out."), by=by)
 
 
 @transaction.atomic
@@ -52,14 +57,14 @@ def record_return(refund: Refund, *, by: User) -> None:
     conversation = lock_conversation(refund.conversation_id)
     refund.refresh_from_db()
     if (refund.status, refund.gateway) != (Status.PAID, MANUAL):
-        raise Conflict("Only a refund that is recorded as paid by hand can be marked as returned.")
-    fail(conversation, refund, "Finance reported that the payment came back.", by=by)
+        raise Conflict(_("Only a refund that is recorded as paid by hand can be marked as returned."))
+    fail(conversation, refund, gettext_noop("Finance reported that the payment came back."), by=by)
 
 
 def _check_to_pay(refund: Refund) -> None:
     refund.refresh_from_db()
     if not refund.is_to_pay:
-        raise Conflict(f"This refund is already {refund.status}.")
+        raise already_moved(refund)
 
 
 def ask_gateway_now(refund: Refund) -> None:
@@ -80,14 +85,14 @@ def settle_by_hand(refund: Refund, *, by: User) -> None:
     lock_conversation(refund.conversation_id)
     refund.refresh_from_db()
     if not may_settle_by_hand(refund):
-        raise Conflict("Only a payout that has had no clear answer for 10 minutes can be settled by hand.")
-    warning = (
-        f"It was sent to {refund.gateway.title()} with no clear answer, and may have been paid. "
+        raise Conflict(_("Only a payout that has had no clear answer for 10 minutes can be settled by hand."))
+    warning = gettext_noop(
+        "It was sent to %(gateway)s with no clear answer, and may have been paid. "
         "Look there first, and if it was, record its ID there as the reference."
-    )
+    ) % {"gateway": refund.gateway.title()}
     rows = Refund.objects.filter(unleased(), pk=refund.pk)
     if not rows.update(gateway=MANUAL, problem=warning, due_at=None, lease_until=None):
-        raise Conflict("The gateway is being asked right now. Try again in a minute.")
+        raise Conflict(_("The gateway is being asked right now. Try again in a minute."))
     audit("refund.taken_from_gateway", refund, actor=by, gateway=refund.gateway)
     transaction.on_commit(notify_staff)
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from operator import attrgetter
 
+from django.utils.translation import gettext_noop
+
 from support.core.errors import Refused
 from support.core.money import display_amount
 from support.orders.models import Order
@@ -44,5 +46,5 @@ def refundable(order: Order, refunds: Collection[Refund]) -> int:
 
 def check_balance(order: Order, others: Collection[Refund], amount: int) -> None:
     if amount > (left := refundable(order, others)):
-        message = f"Only {display_amount(left, order.currency)} is left to refund on this order."
-        raise Refused(message, code="over_balance")
+        message = gettext_noop("Only %(amount)s is left to refund on this order.")
+        raise Refused(message % {"amount": display_amount(left, order.currency)}, code="over_balance")

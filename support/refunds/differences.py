@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db.models import Exists, OuterRef
+from django.utils.translation import gettext_noop
 
 from support.core.money import display_amount
 from support.orders.models import Order
@@ -16,6 +17,15 @@ from .gateways.base import Receipt
 from .models import MANUAL, SENT, Difference, Refund, Status
 
 BATCH = 500
+
+_NOT_SENT: dict[str, str] = {
+    Status.FLAGGED: gettext_noop("The ledger says flagged, but %(gateway)s has %(receipts)s."),
+    Status.APPROVED: gettext_noop("The ledger says approved, but %(gateway)s has %(receipts)s."),
+    Status.FAILED: gettext_noop("The ledger says failed, but %(gateway)s has %(receipts)s."),
+    Status.REJECTED: gettext_noop("The ledger says rejected, but %(gateway)s has %(receipts)s."),
+    Status.EXPIRED: gettext_noop("The ledger says expired, but %(gateway)s has %(receipts)s."),
+    Status.WITHDRAWN: gettext_noop("The ledger says withdrawn, but %(gateway)s has %(receipts)s."),
+}
 
 
 def _of_refund(refund: Refund, text: str) -> Difference:
@@ -43,11 +53,16 @@ def against_gateway(
         (by_key[owner] if owner else outside).append(receipt)
     rows |= ledger.in_bulk(by_key.keys() - rows.keys())
     for key, refund in rows.items():
-        if refund.moved_at < read_at and (text := _compare(gateway, refund, by_key.get(key, []))):
-            yield _of_refund(refund, text)
+        its_own = by_key.get(key, [])
+        if refund.moved_at < read_at and (text := _compare(gateway, refund, its_own)):
+            yield _of_refund(
+                refund, text % {"gateway": gateway.title(), "receipts": _sum(_unfailed(its_own))}
+            )
     for key in by_key.keys() - rows.keys():
         if live := _unfailed(by_key[key]):
-            text = f"{gateway.title()} has {_sum(live)} under the key {key}, which is not in this ledger."
+            text = gettext_noop(
+                "%(gateway)s has %(receipts)s under the key %(key)s, which is not in this ledger."
+            ) % {"gateway": gateway.title(), "receipts": _sum(live), "key": key}
             yield Difference(text=text)
     yield from _made_outside(gateway, _unfailed(outside))
 
@@ -57,17 +72,18 @@ def _unfailed(receipts: Collection[Receipt]) -> list[Receipt]:
 
 
 def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
-    name, live = gateway.title(), _unfailed(receipts)
+    """The sentence for what differs, if anything does, with its values still to be filled in."""
+    live = _unfailed(receipts)
     if len(live) > 1:
-        return f"{name} has paid it more than once: {_sum(live)}."
+        return gettext_noop("%(gateway)s has paid it more than once: %(receipts)s.")
     if live and refund.status not in SENT:
-        return f"The ledger says {refund.status}, but {name} has {_sum(live)}."
+        return _NOT_SENT[refund.status]
     if live and (live[0].amount, live[0].currency) != (refund.amount, refund.currency):
-        return f"{name} has another amount: {_sum(live)}."
+        return gettext_noop("%(gateway)s has another amount: %(receipts)s.")
     if refund.gateway != gateway:
-        return _compare_by_hand(name, refund, receipts)
+        return _compare_by_hand(refund, receipts)
     if refund.status == Status.PAID and not receipts:
-        return f"The ledger says paid, but {name} has no record of it."
+        return gettext_noop("The ledger says paid, but %(gateway)s has no record of it.")
     is_behind = (
         not live if refund.status == Status.PAID else any(each.state != "pending" for each in receipts)
     )
@@ -76,18 +92,20 @@ def _compare(gateway: str, refund: Refund, receipts: list[Receipt]) -> str:
     return ""
 
 
-def _compare_by_hand(name: str, refund: Refund, receipts: list[Receipt]) -> str:
+def _compare_by_hand(refund: Refund, receipts: list[Receipt]) -> str:
     live = _unfailed(receipts)
     if live and refund.is_to_pay:
-        return f"{name} has paid this: {_sum(live)}. Do not pay it again. Record that reference."
+        return gettext_noop(
+            "%(gateway)s has paid this: %(receipts)s. Do not pay it again. Record that reference."
+        )
     if live and refund.reference != live[0].reference:
-        return f"It was recorded as paid by hand, but {name} has {_sum(live)} too."
+        return gettext_noop("It was recorded as paid by hand, but %(gateway)s has %(receipts)s too.")
     if (
         refund.status == Status.PAID
         and not live
         and any(each.reference == refund.reference for each in receipts)
     ):
-        return f"It was recorded as paid by hand, but it has since failed at {name}."
+        return gettext_noop("It was recorded as paid by hand, but it has since failed at %(gateway)s.")
     return ""
 
 
@@ -105,10 +123,10 @@ def _made_outside(gateway: str, receipts: list[Receipt]) -> Iterator[Difference]
             if (amount := sum(each.amount for each in outside)) > refunded_elsewhere(order, ledger):
                 ours = sum(row.amount for row in gone_out(ledger))
                 in_all = display_amount(amount + ours, order.currency)
-                text = (
-                    f"{gateway.title()} has {_sum(outside)} from outside Switchboard. "
-                    f"Set the order's refunded amount to {in_all}, which is all that has gone out."
-                )
+                text = gettext_noop(
+                    "%(gateway)s has %(receipts)s from outside Switchboard. "
+                    "Set the order's refunded amount to %(amount)s, which is all that has gone out."
+                ) % {"gateway": gateway.title(), "receipts": _sum(outside), "amount": in_all}
                 yield Difference(order_id=order.pk, text=text)
 
 
@@ -119,5 +137,7 @@ def over_refunded(since: datetime) -> Iterator[Difference]:
         if sent and (total := spoken_for(order, sent)) > order.total:
             refunded = display_amount(total, order.currency)
             yield _of_refund(
-                sent[-1], f"With the shop's own, refunds come to {refunded} of {order.total_text}."
+                sent[-1],
+                gettext_noop("With the shop's own, refunds come to %(refunded)s of %(total)s.")
+                % {"refunded": refunded, "total": order.total_text},
             )

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 from typing import Any, BinaryIO
 
+from django.utils.translation import gettext as _
+
 from support.core.errors import Refused
 from support.core.money import to_decimal
 from support.core.spreadsheets import Cell, write_sheet
@@ -40,7 +42,7 @@ def export_ledger(
 ) -> None:
     """The rows that were created on these days, or sent on them. Days are in UTC."""
     if first and last and first > last:
-        raise Refused("The first day is after the last.")
+        raise Refused(_("The first day is after the last."))
     moment = "sent_at" if by_payout else "created_at"
     span = (
         datetime.combine(first or date.min, time.min, UTC),

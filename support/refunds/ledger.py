@@ -54,10 +54,15 @@ def move(refund: Refund, status: Status, *, actor: User | None = None, **changes
     changes |= {"status": status, "moved_at": timezone.now()}
     if not Refund.objects.filter(pk=refund.pk, status__in=_COMES_FROM[status]).update(**changes):
         refund.refresh_from_db()
-        raise Conflict(f"This refund is already {refund.status}.")
+        raise already_moved(refund)
     for name, value in changes.items():
         setattr(refund, name, value)
     audit_status(refund, actor)
+
+
+def already_moved(refund: Refund) -> Conflict:
+    status = refund.get_status_display().lower()
+    return Conflict(gettext("This refund is already %(status)s.") % {"status": status})
 
 
 def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | None = None) -> None:
@@ -69,7 +74,10 @@ def fail(conversation: Conversation, refund: Refund, why: str, *, by: User | Non
     escalations = []
     if conversation.owner == Owner.AGENT:
         escalations = stop_turn(conversation)
-        reason = f"The refund on {refund.order} could not be paid. {refund.problem}"
+        reason = gettext_noop("The refund on %(order)s could not be paid. %(cause)s") % {
+            "order": refund.order,
+            "cause": refund.problem,
+        }
         escalations.append(queue_for_a_person(conversation, Escalation(reason), author=""))
     announce(conversation, refund, *escalations, by=by, wording=wording)
 

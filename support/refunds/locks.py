@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from django.db import connection
 from django.db.models import Model
+from django.utils.translation import gettext_noop
 
 from support.core.errors import Refused
 from support.core.lock_waits import refusing_if_locked
@@ -42,4 +43,5 @@ def _briefly_waiting() -> AbstractContextManager[None]:
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"SET LOCAL lock_timeout = {LOCK_WAIT_MS}")
-    return refusing_if_locked(Refused("This order is being updated. Try again in a minute.", code="busy"))
+    message = gettext_noop("This order is being updated. Try again in a minute.")
+    return refusing_if_locked(Refused(message, code="busy"))

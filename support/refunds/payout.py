@@ -10,6 +10,7 @@ from uuid import UUID
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from support.conversations.log import lock_conversation
 from support.conversations.models import Conversation
@@ -34,6 +35,11 @@ logger = logging.getLogger(__name__)
 TIMEOUTS_IN_A_LEASE = 3
 LONGEST_WAIT = timedelta(minutes=15)
 
+_NOT_SENT = gettext_noop("The order has changed since this was approved. %(cause)s Nothing was sent.")
+_NOT_SENT_AGAIN = gettext_noop(
+    "The order has changed since this was approved. %(cause)s It is not sent again. Settle it by hand."
+)
+
 
 def pay_refund(refund_id: UUID | str) -> None:
     if (refund := on_database_thread(claim_payout, refund_id).result()) is None:
@@ -45,7 +51,7 @@ def pay_refund(refund_id: UUID | str) -> None:
         answer = error
     except Exception:
         logger.exception("The payout of refund %s met an error. It will be tried again.", refund.pk)
-        answer = NoAnswer("The payout met an unexpected error. The worker's log has it.")
+        answer = NoAnswer(gettext_noop("The payout met an unexpected error. The worker's log has it."))
     on_database_thread(record_answer, refund, answer).result()
 
 
@@ -80,7 +86,7 @@ def _begin(conversation: Conversation, refund: Refund) -> bool:
     terms = {"gateway": gateway, "payment_ref": order.payment_ref, "refunded_before": order.refunded}
     move(refund, Status.PAYING, actor=None, due_at=None, sent_at=sent_at, **terms)
     if shortfall := _shortfall(order, refund):
-        fail(conversation, refund, f"{shortfall} Nothing was sent.")
+        fail(conversation, refund, _NOT_SENT % {"cause": shortfall})
         return False
     if gateway == MANUAL:
         transaction.on_commit(notify_staff)
@@ -92,7 +98,7 @@ def _shortfall(order: Order, refund: Refund) -> str:
     try:
         check_balance(order, granted, refund.amount)
     except Refused as refusal:
-        return f"The order has changed since this was approved. {refusal}"
+        return str(refusal)
     return ""
 
 
@@ -100,14 +106,14 @@ def _shortfall(order: Order, refund: Refund) -> str:
 def _clear_to_send_again(refund: Refund) -> None:
     """It cannot simply fail or go back to the queue, since an earlier attempt may yet go through."""
     if (order := lock_if_free(Order, refund.order_id)) is None:
-        raise NoAnswer("It is not sent again while its order is being updated.")
+        raise NoAnswer(gettext_noop("It is not sent again while its order is being updated."))
     if shortfall := _shortfall(order, refund):
-        raise NoAnswer(f"{shortfall} It is not sent again. Settle it by hand.")
+        raise NoAnswer(_NOT_SENT_AGAIN % {"cause": shortfall})
     if refund.approval_id is None and RefundSettings.current().is_paused:
-        raise NoAnswer("It is not sent again while automatic refunds are paused.")
+        raise NoAnswer(gettext_noop("It is not sent again while automatic refunds are paused."))
     held = Refund.objects.filter(pk=refund.pk, lease_until=refund.lease_until)
     if not held.update(refunded_before=order.refunded, sent_at=timezone.now()):
-        raise NoAnswer("This attempt has outlived its lease.")
+        raise NoAnswer(gettext_noop("This attempt has outlived its lease."))
 
 
 def _ask_gateway(refund: Refund) -> Receipt:
@@ -117,7 +123,9 @@ def _ask_gateway(refund: Refund) -> Receipt:
     if receipt := gateway.find(payout):
         return receipt
     if refund.reference or refund.status != Status.PAYING:
-        raise NoAnswer("The gateway once knew this payout, and now does not. It will not be sent again.")
+        raise NoAnswer(
+            gettext_noop("The gateway once knew this payout, and now does not. It will not be sent again.")
+        )
     on_database_thread(_clear_to_send_again, refund).result()
     try:
         return gateway.pay(payout)
@@ -143,7 +151,7 @@ def record_answer(claimed: Refund, answer: Receipt | Declined | NoAnswer) -> Non
         case Declined():
             fail(conversation, refund, str(answer))
         case Receipt(state="failed"):
-            fail(conversation, refund, answer.problem or "The gateway gave no reason.")
+            fail(conversation, refund, answer.problem or gettext_noop("The gateway gave no reason."))
         case Receipt(state="paid") if refund.status == Status.PAYING:
             move(refund, Status.PAID)
             announce(conversation, refund)

@@ -9,6 +9,7 @@ from typing import Any
 
 from django.db.models import Sum
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from agents_app.runtime.values import Entry
 from support.core.errors import Refused
@@ -20,16 +21,43 @@ from .models import COUNTED, Refund, RefundPolicy, RefundSettings, Status
 
 CUSTOMER_WINDOW = timedelta(days=30)
 CAP_WINDOW = timedelta(days=1)
-PAUSED = "Automatic refunds are paused."
+PAUSED = gettext_noop("Automatic refunds are paused.")
 
 _EARLIER: dict[str, str] = {
-    Status.FLAGGED: "Another request on this order, for {}, is waiting.",
-    Status.REJECTED: "An earlier request on this order, for {}, was rejected.",
-    Status.EXPIRED: "An earlier request on this order, for {}, expired.",
-    Status.WITHDRAWN: "An earlier request on this order, for {}, was withdrawn.",
-    Status.FAILED: "An earlier refund of {} on this order could not be paid.",
+    Status.FLAGGED: gettext_noop("Another request on this order, for %(amount)s, is waiting."),
+    Status.REJECTED: gettext_noop("An earlier request on this order, for %(amount)s, was rejected."),
+    Status.EXPIRED: gettext_noop("An earlier request on this order, for %(amount)s, expired."),
+    Status.WITHDRAWN: gettext_noop("An earlier request on this order, for %(amount)s, was withdrawn."),
+    Status.FAILED: gettext_noop("An earlier refund of %(amount)s on this order could not be paid."),
 }
-_GUARDRAIL = {"flag": "flagged this conversation", "failed": "could not check this conversation"}
+_GUARDRAIL: dict[str, str] = {
+    "flag": gettext_noop("The guardrail rule “%(rule)s” flagged this conversation."),
+    "failed": gettext_noop("The guardrail rule “%(rule)s” could not check this conversation."),
+}
+_UNQUALIFIED: dict[str, str] = {
+    Order.Status.PAID: gettext_noop("The order is paid, which does not qualify for an automatic refund."),
+    Order.Status.SHIPPED: gettext_noop(
+        "The order is shipped, which does not qualify for an automatic refund."
+    ),
+    Order.Status.DELIVERED: gettext_noop(
+        "The order is delivered, which does not qualify for an automatic refund."
+    ),
+    Order.Status.CANCELLED: gettext_noop(
+        "The order is cancelled, which does not qualify for an automatic refund."
+    ),
+}
+_OVER_CUSTOMER_LIMIT = gettext_noop(
+    "It brings this customer's automatic refunds in 30 days to %(total)s, over the limit of %(limit)s."
+)
+_OVER_CAP = gettext_noop(
+    "It brings all automatic refunds in 24 hours to %(total)s, over the limit of %(limit)s."
+)
+_DELIVERED_AGO = gettext_noop(
+    "The order was delivered %(days)s days ago, outside the %(window)s-day return window."
+)
+_PLACED_AGO = gettext_noop(
+    "The order was placed %(days)s days ago, outside the %(window)s-day return window."
+)
 
 
 @dataclass(frozen=True)
@@ -51,11 +79,14 @@ def assess(amount: Decimal | str, facts: Circumstances) -> tuple[int, list[str]]
     """The amount in minor units, if it can be refunded at all, and the reasons to flag it."""
     order = facts.order
     if not (minor := to_minor(amount, order.currency)):
-        raise Refused("The amount must be more than zero.", code="invalid_amount")
+        raise Refused(gettext_noop("The amount must be more than zero."), code="invalid_amount")
     check_balance(order, facts.earlier, minor)
     reasons = [*_doubts(facts), *_history(order, facts.earlier)]
     if facts.policy is None:
-        reasons.append(f"No refund policy is set for {order.currency}, so every refund needs one approver.")
+        reasons.append(
+            gettext_noop("No refund policy is set for %(currency)s, so every refund needs one approver.")
+            % {"currency": order.currency}
+        )
     else:
         reasons += [*_limits(facts.policy, facts, minor), *_eligibility(facts.policy, order)]
     if facts.settings.is_paused:
@@ -71,37 +102,47 @@ def needs_two(policy: RefundPolicy | None, order: Order, others: Collection[Refu
 
 def _doubts(facts: Circumstances) -> Iterator[str]:
     if facts.asker_id != facts.order.customer_id:
-        yield "The customer is not signed in, and has given only the order's number and e-mail address."
+        yield gettext_noop(
+            "The customer is not signed in, and has given only the order's number and e-mail address."
+        )
     if facts.order.differences.exists():
-        yield "The ledger and the gateway disagree about this order."
+        yield gettext_noop("The ledger and the gateway disagree about this order.")
     for entry in facts.transcript:
         if entry.rule_action in _GUARDRAIL:
-            yield f"The guardrail rule “{entry.data['rule']}” {_GUARDRAIL[entry.rule_action]}."
+            yield _GUARDRAIL[entry.rule_action] % {"rule": entry.data["rule"]}
 
 
 def _history(order: Order, earlier: Collection[Refund]) -> Iterator[str]:
     if elsewhere := refunded_elsewhere(order, earlier):
-        yield f"The shop has already refunded {display_amount(elsewhere, order.currency)} of this order."
+        yield gettext_noop("The shop has already refunded %(amount)s of this order.") % {
+            "amount": display_amount(elsewhere, order.currency)
+        }
     if granted := sum(row.amount for row in earlier if row.status not in _EARLIER):
-        yield f"Earlier refunds on this order come to {display_amount(granted, order.currency)}."
+        yield gettext_noop("Earlier refunds on this order come to %(amount)s.") % {
+            "amount": display_amount(granted, order.currency)
+        }
     latest = {row.status: row for row in earlier if row.status in _EARLIER}
     for status, row in latest.items():
-        yield _EARLIER[status].format(row.amount_text)
+        yield _EARLIER[status] % {"amount": row.amount_text}
 
 
 def _limits(policy: RefundPolicy, facts: Circumstances, amount: int) -> Iterator[str]:
     show, order = partial(display_amount, currency=policy.currency), facts.order
     if amount > policy.order_limit:
-        yield f"It is over the automatic limit of {show(policy.order_limit)} an order."
+        yield gettext_noop("It is over the automatic limit of %(limit)s an order.") % {
+            "limit": show(policy.order_limit)
+        }
     else:
-        adding, over = amount + facts.unstored, "It brings {} to {}, over the limit of {}."
+        adding = amount + facts.unstored
         total = adding + _automatic(policy, CUSTOMER_WINDOW, order__customer=order.customer_id)
         if total > (limit := policy.customer_limit):
-            yield over.format("this customer's automatic refunds in 30 days", show(total), show(limit))
+            yield _OVER_CUSTOMER_LIMIT % {"total": show(total), "limit": show(limit)}
         if (cap := policy.daily_cap) is not None and (total := adding + _automatic(policy, CAP_WINDOW)) > cap:
-            yield over.format("all automatic refunds in 24 hours", show(total), show(cap))
+            yield _OVER_CAP % {"total": show(total), "limit": show(cap)}
     if needs_two(policy, order, facts.earlier, amount):
-        yield f"Refunds of over {show(policy.two_approvers_above or 0)} on one order need two approvers."
+        yield gettext_noop("Refunds of over %(amount)s on one order need two approvers.") % {
+            "amount": show(policy.two_approvers_above or 0)
+        }
 
 
 def _automatic(policy: RefundPolicy, window: timedelta, **which: Any) -> int:
@@ -112,7 +153,7 @@ def _automatic(policy: RefundPolicy, window: timedelta, **which: Any) -> int:
 
 def _eligibility(policy: RefundPolicy, order: Order) -> Iterator[str]:
     if order.status not in policy.order_states:
-        yield f"The order is {order.status}, which does not qualify for an automatic refund."
-    event, at = ("delivered", order.delivered_at) if order.delivered_at else ("placed", order.placed_at)
+        yield _UNQUALIFIED[order.status]
+    late, at = (_DELIVERED_AGO, order.delivered_at) if order.delivered_at else (_PLACED_AGO, order.placed_at)
     if policy.return_days and (days := (timezone.now() - at).days) > policy.return_days:
-        yield f"The order was {event} {days} days ago, outside the {policy.return_days}-day return window."
+        yield late % {"days": days, "window": policy.return_days}

@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext_noop
 
 from support.accounts.actions import audit
 from support.conversations.notices import notify_staff
@@ -66,7 +67,11 @@ def reconcile() -> None:
         _store(RETRY, is_running=False, problem=str(error))
     except Exception:
         logger.exception("The ledger could not be compared with the gateway")
-        _store(RETRY, is_running=False, problem="It met an unexpected error. The worker's log has it.")
+        _store(
+            RETRY,
+            is_running=False,
+            problem=gettext_noop("It met an unexpected error. The worker's log has it."),
+        )
     else:
         _store(EVERY, is_running=False, problem="", finished_at=now, compared=compared)
     finally:

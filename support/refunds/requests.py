@@ -9,6 +9,8 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from agents_app.definitions.specs import live_team
 from agents_app.runtime.values import Kind
@@ -29,6 +31,7 @@ from .models import MANUAL, Refund, RefundPolicy, RefundSettings, Status
 from .policy import Circumstances, assess
 
 KIND = "refund"
+_TITLE = gettext_noop("Refund on %(order)s")
 MAX_REASON_CHARACTERS = 1000
 # A turn releases its payout as it ends, so that "paid" follows its reply. This is for a turn that dies.
 TURN_GRACE = timedelta(seconds=10)
@@ -68,12 +71,15 @@ def raise_refund(
     """For staff, under the same policy. The same `key` again gives the same row."""
     conversation = lock_conversation(conversation_id or _conversation_for(order).pk)
     if not 0 < len(reason := masked(conversation, reason)) <= MAX_REASON_CHARACTERS:
-        raise Refused(f"Say why, in {MAX_REASON_CHARACTERS} characters at most.")
+        raise Refused(_("Say why, in %(limit)s characters at most.") % {"limit": MAX_REASON_CHARACTERS})
     policy, order, earlier = _lock(conversation, order)
     if same := Refund.objects.filter(pk=key).first():
         asked = same.approval.asked if same.approval else same.amount
         if (same.order_id, asked) != (order.pk, to_minor(amount, order.currency)):
-            raise Conflict(f"This form has already raised {same}. Reload the page to raise another.")
+            raise Conflict(
+                _("This form has already raised %(refund)s. Reload the page to raise another.")
+                % {"refund": same}
+            )
         return same
     refund = Refund(pk=key, conversation=conversation, order=order, raised_by=by, reason=reason)
     refund.gateway, refund.due_at = MANUAL if pay_by_hand else "", timezone.now()
@@ -87,7 +93,7 @@ def _conversation_for(order: Order) -> Conversation:
     if latest := order.customer.conversations.order_by("updated_at").last():
         return latest
     if (team := live_team("")) is None:
-        raise Refused("A refund belongs to a conversation, and that needs a published team. Publish one.")
+        raise Refused(_("A refund belongs to a conversation, and that needs a published team. Publish one."))
     conversation = open_conversation(order.customer, team)
     Conversation.objects.filter(pk=conversation.pk).update(is_resolved=True)
     return conversation
@@ -96,10 +102,10 @@ def _conversation_for(order: Order) -> Conversation:
 def _lock(conversation: Conversation, seen: Order) -> tuple[RefundPolicy | None, Order, list[Refund]]:
     policy, order = lock_policy_and_order(seen)
     if order.currency != seen.currency:
-        raise Refused("The order has just changed. Look it up again.", code="order_changed")
+        raise Refused(gettext_noop("The order has just changed. Look it up again."), code="order_changed")
     is_own = order.customer_id == conversation.customer_id
     if not (is_own or orders_within_reach(conversation.customer_id, conversation.pk).contains(order)):
-        raise Refused("This order is not this customer's.", code="order_not_found")
+        raise Refused(gettext_noop("This order is not this customer's."), code="order_not_found")
     return policy, order, list(order.refunds.order_by("created_at"))
 
 
@@ -124,7 +130,7 @@ def ask_a_person(refund: Refund, reasons: list[str], settings: RefundSettings) -
     return Approval.objects.create(
         kind=KIND,
         conversation=refund.conversation,
-        title=f"Refund on {refund.order.number}",
+        title=_TITLE % {"order": refund.order.number},
         asked=refund.amount,
         amount=refund.amount,
         currency=refund.currency,
@@ -133,3 +139,7 @@ def ask_a_person(refund: Refund, reasons: list[str], settings: RefundSettings) -
         remind_at=now + timedelta(hours=settings.remind_after_hours),
         expires_at=now + timedelta(days=settings.expire_after_days),
     )
+
+
+def describe(approval: Approval) -> str:
+    return _(_TITLE) % {"order": approval.refund.order.number}

@@ -5,6 +5,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from support.accounts.actions import audit, display_name
 from support.conversations.log import lock_conversation
@@ -50,11 +51,16 @@ def close_ticket(ticket: Ticket, note: str, *, by: User, seen_through: int) -> T
     """Mark it as done. `seen_through` is the `written_seq` that was shown, so that no task closes unread."""
     conversation, ticket = _lock(ticket)
     if ticket.is_done and ticket.closed_by:
-        raise Conflict(f"{display_name(ticket.closed_by)} has already marked this ticket as done.")
+        raise Conflict(
+            gettext("%(name)s has already marked this ticket as done.")
+            % {"name": display_name(ticket.closed_by)}
+        )
     if ticket.written_seq > seen_through:
-        raise Conflict("An agent has just added to this ticket. Read it again first.")
+        raise Conflict(gettext("An agent has just added to this ticket. Read it again first."))
     if len(note) > MAX_NOTE_CHARACTERS:
-        raise Refused(f"A note may have at most {MAX_NOTE_CHARACTERS} characters.")
+        raise Refused(
+            gettext("A note may have at most %(limit)s characters.") % {"limit": MAX_NOTE_CHARACTERS}
+        )
     ticket.is_done, ticket.closed_by, ticket.closed_at = True, by, timezone.now()
     ticket.note = masked(conversation, note)
     _save(ticket)

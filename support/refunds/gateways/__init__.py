@@ -2,6 +2,7 @@ from functools import cache
 
 from django.conf import settings
 from django.utils.module_loading import import_string
+from django.utils.translation import gettext_noop
 
 from support.orders.models import Order
 
@@ -18,7 +19,10 @@ def gateways_set_up() -> list[str]:
 
 def gateway_named(name: str) -> Gateway:
     if name not in gateways_set_up():
-        raise NoAnswer(f"The gateway “{name}” is no longer set up. Set its variables again.")
+        raise NoAnswer(
+            gettext_noop("The gateway “%(name)s” is no longer set up. Set its variables again.")
+            % {"name": name}
+        )
     options = settings.GATEWAY_OPTIONS.get(name)
     return _build(name, **options, timeout=settings.GATEWAY_TIMEOUT) if options else _build(name)
 

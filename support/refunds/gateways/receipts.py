@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from django.utils.translation import gettext_noop
+
 from support.core.money import display_amount
 
 from .base import Declined, NoAnswer, Payout, Receipt
@@ -14,11 +16,20 @@ def matching(receipt: Receipt, payout: Payout) -> Receipt:
     if receipt.key is None and receipt.reference == payout.reference:
         receipt = replace(receipt, key=payout.key)
     if receipt.key != payout.key:
-        raise NoAnswer(f"The gateway answered about another refund, {receipt.reference}. Check both there.")
+        raise NoAnswer(
+            gettext_noop("The gateway answered about another refund, %(reference)s. Check both there.")
+            % {"reference": receipt.reference}
+        )
     if (receipt.amount, receipt.currency) != (payout.amount, payout.currency):
         raise NoAnswer(
-            f"The gateway has {display_amount(receipt.amount, receipt.currency)} for {receipt.reference}, "
-            f"not {display_amount(payout.amount, payout.currency)}. Check the refund there."
+            gettext_noop(
+                "The gateway has %(amount)s for %(reference)s, not %(expected)s. Check the refund there."
+            )
+            % {
+                "amount": display_amount(receipt.amount, receipt.currency),
+                "reference": receipt.reference,
+                "expected": display_amount(payout.amount, payout.currency),
+            }
         )
     return receipt
 

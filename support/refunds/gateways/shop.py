@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from typing import TypeVar
 from uuid import UUID, uuid4
 
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel, ValidationError
 from standardwebhooks import Webhook, WebhookVerificationError
 
@@ -14,15 +15,26 @@ from support.core.money import plain_amount
 from .base import BadWebhook, NoAnswer, Payout, Receipt
 from .receipts import for_staff, matching, unless_declined
 from .shop_messages import Callback, Found, Page, Paid, Refund
-from .transport import Transport
+from .transport import Faults, Transport
 
 Message = TypeVar("Message", bound=BaseModel)
+
+_FAULTS = Faults(
+    slow=gettext_noop(
+        "The shop did not answer in time. If this lasts, check its status or raise GATEWAY_TIMEOUT."
+    ),
+    unreachable=gettext_noop(
+        "The shop could not be reached, or hung up (%(error)s). "
+        "If this lasts, check the gateway's settings and the network."
+    ),
+    too_large=gettext_noop("The shop sent more than 1 MB. Check the gateway's address."),
+)
 
 
 class ShopGateway:
     def __init__(self, url: str, secret: str, timeout: float) -> None:
         self._url, self._secret, self._signer = url, secret.removeprefix("whsec_"), Webhook(secret)
-        self._transport = Transport("The shop", timeout)
+        self._transport = Transport(_FAULTS, timeout)
 
     def accepts(self, payment_ref: str) -> bool:
         return True
@@ -44,8 +56,11 @@ class ShopGateway:
             return matching(self._receipt(refund), payout)
         if payout.reference:
             raise NoAnswer(
-                f"The shop no longer knows its refund {payout.reference}. "
-                "Check SHOP_REFUND_URL and the shop's records."
+                gettext_noop(
+                    "The shop no longer knows its refund %(reference)s. "
+                    "Check SHOP_REFUND_URL and the shop's records."
+                )
+                % {"reference": payout.reference}
             )
         return None
 
@@ -58,7 +73,9 @@ class ShopGateway:
             if (cursor := page.next) is None:
                 return
             if cursor in cursors:
-                raise NoAnswer("The shop's list of refunds repeats a page. Tell the shop's developer.")
+                raise NoAnswer(
+                    gettext_noop("The shop's list of refunds repeats a page. Tell the shop's developer.")
+                )
             cursors.add(cursor)
 
     def key_in_webhook(self, headers: Mapping[str, str], body: bytes) -> UUID | None:
@@ -80,19 +97,25 @@ class ShopGateway:
         }
         answer = self._transport.send("POST", self._url, headers, body, self._transport.deadline())
         if answer.status != 200:
-            raise NoAnswer(f"The shop answered HTTP {answer.status}. {_advice(answer.status)}")
+            raise NoAnswer(
+                gettext_noop("The shop answered HTTP %(status)s. %(cause)s")
+                % {"status": answer.status, "cause": _advice(answer.status)}
+            )
         try:
             return expected.model_validate_json(answer.body)
         except ValidationError as error:
             fault = error.errors()[0]
             where = ".".join(map(str, fault["loc"])) or "body"
             raise NoAnswer(
-                f"The shop's answer could not be read ({where}: {fault['msg']}). "
-                "Check SHOP_REFUND_URL, or tell the shop's developer."
+                gettext_noop(
+                    "The shop's answer could not be read (%(where)s: %(fault)s). "
+                    "Check SHOP_REFUND_URL, or tell the shop's developer."
+                )
+                % {"where": where, "fault": fault["msg"]}
             ) from None
 
     def _receipt(self, refund: Refund) -> Receipt:
-        problem = for_staff(refund.problem or "", self._secret) or "The shop gave no reason."
+        problem = for_staff(refund.problem or "", self._secret) or gettext_noop("The shop gave no reason.")
         return Receipt(
             state=refund.state,
             reference=refund.id,
@@ -106,7 +129,9 @@ class ShopGateway:
 
 def _advice(status: int) -> str:
     if status in (401, 403):
-        return "Check that both sides have the same SHOP_REFUND_SECRET, and that their clocks agree."
+        return gettext_noop(
+            "Check that both sides have the same SHOP_REFUND_SECRET, and that their clocks agree."
+        )
     if status in (409, 429) or status >= 500:
-        return "If this lasts, check the shop's logs."
-    return "Check SHOP_REFUND_URL. Redirects are not followed."
+        return gettext_noop("If this lasts, check the shop's logs.")
+    return gettext_noop("Check SHOP_REFUND_URL. Redirects are not followed.")

@@ -7,13 +7,14 @@ from typing import Any
 from uuid import UUID
 
 import stripe
+from django.utils.translation import gettext_noop
 
 from .base import BadWebhook, Declined, NoAnswer, Payout, Receipt
 from .receipts import for_staff, matching, unless_declined
 from .stripe_amounts import to_stripe
 from .stripe_errors import UNKNOWN_PAYMENT, UNREADABLE, errors_as_no_answer, is_refusal
 from .stripe_objects import KEY_FIELD, Event, Payment, Refund, RefundPage
-from .transport import Transport
+from .transport import Faults, Transport
 
 stripe.enable_telemetry = False  # The library has no switch for one client.
 
@@ -21,12 +22,23 @@ PAYMENT_REF = re.compile(r"(pi|ch|py)_\w+", re.ASCII)
 PAGE_SIZE = 100
 BEST_FIRST = ("paid", "pending", "failed")
 
+_FAULTS = Faults(
+    slow=gettext_noop(
+        "Stripe did not answer in time. If this lasts, check its status or raise GATEWAY_TIMEOUT."
+    ),
+    unreachable=gettext_noop(
+        "Stripe could not be reached, or hung up (%(error)s). "
+        "If this lasts, check the gateway's settings and the network."
+    ),
+    too_large=gettext_noop("Stripe sent more than 1 MB. Check the gateway's address."),
+)
+
 
 class StripeGateway:
     def __init__(self, secret_key: str, webhook_secret: str, api_base: str, timeout: float) -> None:
         self._secret_key, self._webhook_secret = secret_key, webhook_secret
         self._api_base = api_base.rstrip("/") or stripe.DEFAULT_API_BASE
-        self._transport = Transport("Stripe", timeout)
+        self._transport = Transport(_FAULTS, timeout)
 
     def accepts(self, payment_ref: str) -> bool:
         return PAYMENT_REF.fullmatch(payment_ref) is not None
@@ -38,8 +50,11 @@ class StripeGateway:
             currency = _currency_to_refund_in(client, payout.payment_ref)
             if currency != payout.currency:
                 raise Declined(
-                    f"The payment at Stripe is in {currency}, not {payout.currency}. "
-                    "Correct the order's currency or payment reference."
+                    gettext_noop(
+                        "The payment at Stripe is in %(currency)s, not %(expected)s. "
+                        "Correct the order's currency or payment reference."
+                    )
+                    % {"currency": currency, "expected": payout.currency}
                 )
             details: Any = _naming(payout.payment_ref) | {
                 "amount": to_stripe(payout.amount, currency),
@@ -50,7 +65,8 @@ class StripeGateway:
             except stripe.StripeError as error:
                 if not is_refusal(error):
                     raise
-                raise Declined(for_staff(f"Stripe refused: {error.user_message}", self._secret_key)) from None
+                refusal = gettext_noop("Stripe refused: %(cause)s") % {"cause": error.user_message}
+                raise Declined(for_staff(refusal, self._secret_key)) from None
             return unless_declined(matching(_receipt(refund), payout))
 
     def find(self, payout: Payout) -> Receipt | None:

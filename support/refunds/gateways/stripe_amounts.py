@@ -4,6 +4,7 @@ from decimal import Decimal
 from math import ceil
 
 from babel.numbers import get_currency_precision
+from django.utils.translation import gettext_noop
 
 from support.core.money import to_decimal
 
@@ -19,7 +20,10 @@ THREE_DECIMALS = {"BHD", "JOD", "KWD", "OMR", "TND"}
 def to_stripe(minor: int, currency: str) -> int:
     amount = to_decimal(minor, currency).scaleb(_places(currency))
     if amount != int(amount):
-        raise Declined(f"Stripe cannot refund so small a fraction of {currency}. Round the amount.")
+        raise Declined(
+            gettext_noop("Stripe cannot refund so small a fraction of %(currency)s. Round the amount.")
+            % {"currency": currency}
+        )
     return int(amount)
 
 

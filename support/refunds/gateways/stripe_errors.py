@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import stripe
+from django.utils.translation import gettext_noop
 
 from .base import NoAnswer
 
@@ -21,11 +22,14 @@ REFUSAL_CODES = {
     "payment_intent_unexpected_state",
     "refund_disputed_payment",
 }
-UNKNOWN_PAYMENT = (
-    "Stripe does not know this payment or refund. Check the order's payment reference, "
-    "and that STRIPE_SECRET_KEY is for the right account and mode."
+UNKNOWN_PAYMENT = gettext_noop(
+    "Stripe does not know this payment or refund. "
+    "Check the order's payment reference, and that STRIPE_SECRET_KEY is for the right account"
+    " and mode."
 )
-UNREADABLE = "Stripe's answer could not be read. Check STRIPE_API_BASE and any proxy on the way."
+UNREADABLE = gettext_noop(
+    "Stripe's answer could not be read. Check STRIPE_API_BASE and any proxy on the way."
+)
 
 
 def is_refusal(error: stripe.StripeError) -> bool:
@@ -56,17 +60,23 @@ def errors_as_no_answer() -> Iterator[None]:
 def _advice(error: stripe.StripeError) -> str:
     status = error.http_status or 0
     if isinstance(error, stripe.AuthenticationError):
-        return "Stripe does not accept the API key. Check STRIPE_SECRET_KEY."
+        return gettext_noop("Stripe does not accept the API key. Check STRIPE_SECRET_KEY.")
     if isinstance(error, stripe.PermissionError):
-        return "STRIPE_SECRET_KEY lacks a permission. Let it write refunds and read payments."
+        return gettext_noop("STRIPE_SECRET_KEY lacks a permission. Let it write refunds and read payments.")
     if isinstance(error, stripe.RateLimitError):
-        return "Stripe is limiting requests. Wait for the next attempt."
+        return gettext_noop("Stripe is limiting requests. Wait for the next attempt.")
     if isinstance(error, stripe.IdempotencyError):
-        return "Stripe has seen this refund with other details. Check the payment in Stripe's Dashboard."
+        return gettext_noop(
+            "Stripe has seen this refund with other details. Check the payment in Stripe's Dashboard."
+        )
     if status == 409:
-        return "Stripe is still working on an earlier attempt. Wait for the next one."
+        return gettext_noop("Stripe is still working on an earlier attempt. Wait for the next one.")
     if status >= 500:
-        return f"Stripe had an error (HTTP {status}). If this lasts, check the payment in its Dashboard."
+        return gettext_noop(
+            "Stripe had an error (HTTP %(status)s). If this lasts, check the payment in its Dashboard."
+        ) % {"status": status}
     if error.code == "resource_missing":
         return UNKNOWN_PAYMENT
-    return f"Stripe answered HTTP {status}. Check STRIPE_API_BASE, and the logs in Stripe's Dashboard."
+    return gettext_noop(
+        "Stripe answered HTTP %(status)s. Check STRIPE_API_BASE, and the logs in Stripe's Dashboard."
+    ) % {"status": status}

@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
+from django.utils.translation import gettext_noop
 from pydantic import BaseModel, Field, StrictBool, StrictInt, StringConstraints
 
 from .base import Receipt
@@ -10,6 +11,15 @@ from .stripe_amounts import from_stripe
 
 KEY_FIELD = "switchboard_key"
 Currency = Annotated[str, StringConstraints(to_upper=True, min_length=3, max_length=3)]
+
+_WITH_REASON: dict[str, str] = {
+    "failed": gettext_noop("Stripe marked the refund as failed: %(reason)s."),
+    "canceled": gettext_noop("Stripe marked the refund as canceled: %(reason)s."),
+}
+_NO_REASON: dict[str, str] = {
+    "failed": gettext_noop("Stripe marked the refund as failed: no reason given."),
+    "canceled": gettext_noop("Stripe marked the refund as canceled: no reason given."),
+}
 
 
 class Payment(BaseModel):
@@ -30,9 +40,12 @@ class Refund(BaseModel):
     def receipt(self) -> Receipt:
         state: Literal["pending", "paid", "failed"] = "paid" if self.status == "succeeded" else "pending"
         problem = ""
-        if self.status in ("failed", "canceled"):
-            reason = (self.failure_reason or "no reason given").replace("_", " ")
-            state, problem = "failed", f"Stripe marked the refund as {self.status}: {reason}."
+        if self.status in _WITH_REASON:
+            reason = (self.failure_reason or "").replace("_", " ")
+            state, problem = (
+                "failed",
+                (_WITH_REASON if reason else _NO_REASON)[self.status] % {"reason": reason},
+            )
         return Receipt(
             state=state,
             reference=self.id,

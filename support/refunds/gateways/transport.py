@@ -21,9 +21,18 @@ class Answer:
     body: bytes
 
 
+@dataclass(frozen=True)
+class Faults:
+    """What staff are told. Each gateway words its own, since only whole sentences can be translated."""
+
+    slow: str
+    unreachable: str
+    too_large: str
+
+
 class Transport:
-    def __init__(self, peer: str, timeout: float) -> None:
-        self._peer, self._timeout = peer, timeout
+    def __init__(self, faults: Faults, timeout: float) -> None:
+        self._faults, self._timeout = faults, timeout
         self._client = httpx2.Client(
             # Nothing is unpacked, so a small answer cannot grow past the bound.
             headers={"Accept-Encoding": "identity", "User-Agent": "Switchboard"},
@@ -50,14 +59,11 @@ class Transport:
             threading.Thread(target=exchange, name="gateway-call", daemon=True).start()
             return outcome.result(wait)
         except (TimeoutError, httpx2.TimeoutException):
-            problem = "did not answer in time. If this lasts, check its status or raise GATEWAY_TIMEOUT."
+            problem = self._faults.slow
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError) as error:
             # Only the class is named: the text may quote a header or the URL, and with them a secret.
-            problem = (
-                f"could not be reached, or hung up ({type(error).__name__}). "
-                "If this lasts, check the gateway's settings and the network."
-            )
-        raise NoAnswer(f"{self._peer} {problem}")
+            problem = self._faults.unreachable % {"error": type(error).__name__}
+        raise NoAnswer(problem)
 
     def _exchange(
         self, method: str, url: str, headers: Mapping[str, str], body: str, deadline: float
@@ -68,7 +74,7 @@ class Transport:
                 _seconds_until(deadline)
                 received += piece
                 if len(received) > MAX_ANSWER_BYTES:
-                    raise NoAnswer(f"{self._peer} sent more than 1 MB. Check the gateway's address.")
+                    raise NoAnswer(self._faults.too_large)
             return Answer(response.status_code, response.headers, bytes(received))
 
 
