@@ -1,3 +1,5 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
@@ -6,9 +8,12 @@ from django.contrib.auth.decorators import login_required, permission_required
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
+from agents_app.definitions.rewording import reworded
 from support.accounts.actions import audit
 from support.approvals.actions import Decision, decide
 from support.approvals.authority import DECIDE
@@ -31,28 +36,41 @@ PAY = "refunds.record_payout"
 
 
 class RaiseForm(forms.Form):
-    key = forms.UUIDField()
-    conversation = forms.ModelChoiceField(Conversation.objects.all(), required=False)
-    amount = forms.CharField()
-    reason = forms.CharField()
+    key = forms.UUIDField(label=pgettext_lazy("of a form", "Key"))
+    conversation = forms.ModelChoiceField(Conversation.objects.all(), required=False, label=_("Conversation"))
+    amount = forms.CharField(label=_("Amount"))
+    reason = forms.CharField(label=_("Reason"))
     pay_by_hand = forms.BooleanField(required=False)
 
 
 class FindForm(forms.Form):
-    order = forms.CharField(max_length=100)
+    order = forms.CharField(label=_("Order"), max_length=100)
 
 
 class ExportForm(forms.Form):
-    first = forms.DateField(label="From", required=False)
-    last = forms.DateField(label="To", required=False)
+    first = forms.DateField(label=pgettext_lazy("day", "From"), required=False)
+    last = forms.DateField(label=pgettext_lazy("day", "To"), required=False)
     by_payout = forms.BooleanField(required=False)
-    format = forms.ChoiceField(choices=[(name, name) for name in CONTENT_TYPES])
+    format = forms.ChoiceField(label=_("Format"), choices=[(name, name) for name in CONTENT_TYPES])
 
 
 def _cleaned(form: forms.Form) -> dict[str, Any]:
     if not form.is_valid():
-        raise Refused(" ".join(f"{form[name].label}: {errors[0]}" for name, errors in form.errors.items()))
+        fault = gettext("%(field)s: %(error)s")
+        faults = (
+            fault % {"field": form[name].label, "error": errors[0]} for name, errors in form.errors.items()
+        )
+        raise Refused(" ".join(faults))
     return form.cleaned_data
+
+
+@contextmanager
+def _rewording_refusals() -> Iterator[None]:
+    """For actions that the API or an agent's tool shares, and that therefore refuse in English."""
+    try:
+        yield
+    except Refused as refusal:
+        raise Refused(reworded(str(refusal)), code=refusal.code) from None
 
 
 @action(DECIDE, Approval)
@@ -65,6 +83,7 @@ def reject(request: StaffRequest, approval: Approval) -> HttpResponse:
     return _decide(request, approval, is_approval=False)
 
 
+@_rewording_refusals()
 def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> HttpResponse:
     """The answer brings the form's amount up to date. A redraw never does, so none is approved unseen."""
     form = request.POST
@@ -75,7 +94,7 @@ def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> 
         approval = decide(approval, decision, by=request.user)
     except Conflict as conflict:
         approval.refresh_from_db()
-        return flash(request, problem=str(conflict), new_terms=approval)
+        return flash(request, problem=reworded(str(conflict)), new_terms=approval)
     return trigger_client_event(flash(request, new_terms=approval), "decided")
 
 
@@ -84,11 +103,15 @@ def find_order(request: StaffRequest) -> HttpResponse:
     number = _cleaned(FindForm(request.POST))["order"]
     orders = sorted(orders_numbered(number), key=lambda order: order.number != number)
     if not orders:
-        raise Refused(f"There is no order “{number}”. Check the number, or import the order first.")
+        raise Refused(
+            gettext("There is no order “%(number)s”. Check the number, or import the order first.")
+            % {"number": number}
+        )
     return go_to("console:new_refund", orders[0].pk)
 
 
 @action(RAISE, Order)
+@_rewording_refusals()
 def raise_refund(request: StaffRequest, order: Order) -> HttpResponse:
     given = _cleaned(RaiseForm(request.POST))
     conversation, given["amount"] = given.pop("conversation"), typed_amount(given["amount"], order.currency)

@@ -9,6 +9,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
 from support.approvals.authority import DECIDE, objection, standing_first_approver
 from support.approvals.models import Approval
@@ -30,11 +31,11 @@ EARLIER_REFUNDS = 10
 EXPIRES_SOON = timedelta(days=1)
 DIFFERENCES_SHOWN = 200
 
-_TABS = {
-    "waiting": ("Waiting", REFUND_WORK["waiting"]),
-    "to-pay": ("To pay", REFUND_WORK["to-pay"]),
-    "failed": ("Failed", REFUND_WORK["failed"]),
-    "done": ("Decided", ~Q(status=Status.FLAGGED)),
+_TABS: dict[str, tuple[Any, Q]] = {
+    "waiting": (pgettext_lazy("refund", "Waiting"), REFUND_WORK["waiting"]),
+    "to-pay": (gettext_lazy("To pay"), REFUND_WORK["to-pay"]),
+    "failed": (pgettext_lazy("refund", "Failed"), REFUND_WORK["failed"]),
+    "done": (pgettext_lazy("refund", "Decided"), ~Q(status=Status.FLAGGED)),
 }
 
 
@@ -69,9 +70,13 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
 def _urgency(user: User) -> Case:
     """Why a request goes ahead of older ones."""
     return Case(
-        When(approval__expires_at__lte=timezone.now() + EXPIRES_SOON, then=Value("Expires soon")),
-        When(conversation__owner=Owner.QUEUE, then=Value("Customer waiting")),
-        When(~Q(approval__first_approver=user), approval__first_approver__isnull=False, then=Value("1 of 2")),
+        When(approval__expires_at__lte=timezone.now() + EXPIRES_SOON, then=Value(gettext("Expires soon"))),
+        When(conversation__owner=Owner.QUEUE, then=Value(gettext("Customer waiting"))),
+        When(
+            ~Q(approval__first_approver=user),
+            approval__first_approver__isnull=False,
+            then=Value(gettext("1 of 2")),
+        ),
         default=Value(""),
     )
 
@@ -128,7 +133,7 @@ def ledger(user: User) -> Screen:
         "comparison": comparison,
         "differences": differences[:DIFFERENCES_SHOWN],
         "has_more_differences": len(differences) > DIFFERENCES_SHOWN,
-        "gateways": " and ".join(name.title() for name in gateways_set_up()),
+        "gateways": gettext(" and ").join(name.title() for name in gateways_set_up()),
         "window_days": WINDOW.days,
         "first": today.replace(day=1),
         "last": today,

@@ -1,13 +1,19 @@
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.translation import pgettext_lazy
 
 from support.tickets.models import MOST_URGENT_FIRST, Ticket
 
 from .frame import SEE_TICKETS, Screen, frame, listing, require, thread
 
-_TICKET_TABS = {"open": ("Open", Q(is_done=False)), "done": ("Done", Q(is_done=True))}
+_TICKET_TABS: dict[str, tuple[Any, Q]] = {
+    "open": (pgettext_lazy("ticket", "Open"), Q(is_done=False)),
+    "done": (pgettext_lazy("ticket", "Done"), Q(is_done=True)),
+}
 
 
 def tickets(user: User, tab: str, pk: int | None = None) -> Screen:
