@@ -18,6 +18,7 @@ from tests.helpers.desk import Desk, settle
 from tests.helpers.install import Install
 from tests.helpers.mailbox import Mailbox
 from tests.helpers.provider import FakeProvider
+from tests.helpers.races import Race
 from tests.helpers.services import Postgres, eventually, free_port
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -149,3 +150,8 @@ def mailbox(settings, monkeypatch):
     settings.PUBLIC_URL = "https://desk.example.com"
     yield server.handler
     server.stop()
+
+
+@pytest.fixture(params=["locked", "control"])
+def run(request):
+    return Race(request.param == "control")

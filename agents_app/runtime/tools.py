@@ -52,7 +52,9 @@ class EscalateArguments(BaseModel):
     confirmed_facts: Annotated[str, BeforeValidator(as_text)] = Field(
         default_factory=str, description=BRIEFING["confirmed_facts"]
     )
-    todo: Annotated[str, BeforeValidator(as_text)] = Field(default_factory=str, description=BRIEFING["todo"])
+    todo: Annotated[str, BeforeValidator(as_text)] = Field(
+        default_factory=str, description=f"{BRIEFING['todo']} May be empty."
+    )
 
 
 ESCALATE = ToolSpec(

@@ -1,11 +1,5 @@
-from typing import Any
-
 from django import forms
-from django.conf import settings
 from django.contrib import admin
-from django.db.models import Model
-from django.http import HttpRequest
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
 from support.accounts.audited_admin import AuditedAdmin
@@ -15,18 +9,6 @@ from support.core.money import display_amount
 from .models import ApproverLimit
 
 
-class EnglishAuditAdmin(AuditedAdmin):
-    """For rows whose names are translated: the audit log keeps one wording, whoever made the change."""
-
-    def save_model(self, request: HttpRequest, obj: Model, form: Any, change: bool) -> None:
-        with translation.override(settings.LANGUAGE_CODE):
-            super().save_model(request, obj, form, change)
-
-    def delete_model(self, request: HttpRequest, obj: Model) -> None:
-        with translation.override(settings.LANGUAGE_CODE):
-            super().delete_model(request, obj)
-
-
 class ApproverLimitForm(MoneyForm):
     amount = forms.DecimalField(
         label=_("Amount"), help_text=_("The most that they may approve on one order, alone or as one of two.")
@@ -34,7 +16,7 @@ class ApproverLimitForm(MoneyForm):
 
 
 @admin.register(ApproverLimit)
-class ApproverLimitAdmin(EnglishAuditAdmin):
+class ApproverLimitAdmin(AuditedAdmin):
     audit_as = "approver_limit"
     form = ApproverLimitForm
     list_display = ["approver", "currency", "limit"]

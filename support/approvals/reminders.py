@@ -1,6 +1,5 @@
 """One e-mail to each approver about all that has waited too long. It holds none of a customer's words."""
 
-import logging
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -8,17 +7,16 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.mail import EmailMessage
 from django.db import transaction
-from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import ngettext
 
 from support.core.database import on_database_thread
+from support.core.mail import letter, was_sent
+from support.desk.presence import in_language_of
 
 from .authority import DECIDE, objection
 from .handlers import HANDLERS, Stakes
 from .models import Approval
-
-logger = logging.getLogger(__name__)
 
 REPEAT = timedelta(days=1)
 RETRY = timedelta(minutes=10)
@@ -29,14 +27,7 @@ LISTED = 50
 
 def send_reminders() -> None:
     ids, messages = on_database_thread(_claim).result()
-    is_sent = not messages
-    for message in messages:
-        try:
-            message.send()
-            is_sent = True
-        except (OSError, ValueError) as error:  # One wrong address must not stop the others.
-            logger.warning("A reminder to an approver could not be sent: %r", error)
-    if is_sent:
+    if not messages or sum(map(was_sent, messages)):
         reminded = Approval.objects.filter(pk__in=ids)
         on_database_thread(reminded.update, remind_at=timezone.now() + REPEAT).result()
 
@@ -50,7 +41,12 @@ def _claim() -> tuple[list[int], list[EmailMessage]]:
         return [], []
     ids = [approval.pk for approval in due]
     Approval.objects.filter(pk__in=ids).update(remind_at=now + RETRY)
-    approvers = User.objects.with_perm(DECIDE).exclude(email="").prefetch_related("approver_limits")
+    approvers = (
+        User.objects.with_perm(DECIDE)
+        .exclude(email="")
+        .select_related("presence")
+        .prefetch_related("approver_limits")
+    )
     inboxes: dict[User, list[Approval]] = {user: [] for user in approvers}
     for approval in due:
         # If it is beyond them all, they must all hear of it.
@@ -64,11 +60,18 @@ def _can_move(approval: Approval, user: User) -> bool:
 
 
 def _message(user: User, approvals: Sequence[Approval]) -> EmailMessage:
-    subject = ngettext(
-        "%(count)s request is waiting for your approval",
-        "%(count)s requests are waiting for your approval",
-        len(approvals),
-    ) % {"count": len(approvals)}
-    listed = [(HANDLERS[approval.kind].describe(approval), approval) for approval in approvals[:LISTED]]
-    context = {"listed": listed, "more": len(approvals[LISTED:]), "site": settings.PUBLIC_URL}
-    return EmailMessage(subject, render_to_string("mail/reminder.txt", context), to=[user.email])
+    with in_language_of(user):
+        subject = ngettext(
+            "%(count)s request is waiting for your approval",
+            "%(count)s requests are waiting for your approval",
+            len(approvals),
+        ) % {"count": len(approvals)}
+        listed = [(HANDLERS[approval.kind].describe(approval), approval) for approval in approvals[:LISTED]]
+        return letter(
+            user.email,
+            subject,
+            "reminder",
+            listed=listed,
+            more=len(approvals[LISTED:]),
+            site=settings.PUBLIC_URL,
+        )

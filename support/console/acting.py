@@ -11,11 +11,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
+from agents_app.definitions.rewording import reworded
 from support.core.errors import Refused
 from support.core.sessions import StaffRequest
 
 
-def action(permission: str | tuple[str, ...], rows: Any = None) -> Callable[[Callable[..., HttpResponse | None]], Any]:
+def action(
+    permission: str | tuple[str, ...], rows: Any = None
+) -> Callable[[Callable[..., HttpResponse | None]], Any]:
     """Of several permissions, any will do. With `rows`, the function is given the one that the URL names."""
     permissions = (permission,) if isinstance(permission, str) else permission
 
@@ -36,9 +39,10 @@ def action(permission: str | tuple[str, ...], rows: Any = None) -> Callable[[Cal
     return decorate
 
 
-def flash(request: HttpRequest, **context: Any) -> HttpResponse:
+def flash(request: HttpRequest, problem: str = "", **context: Any) -> HttpResponse:
     """Always a 200: htmx does not swap in a 4xx."""
-    return render(request, "console/_flash.html", context)
+    # Actions that the API or an agent's tool shares refuse in English.
+    return render(request, "console/_flash.html", context | {"problem": reworded(problem)})
 
 
 def number(request: HttpRequest, name: str, default: int = 0) -> int:

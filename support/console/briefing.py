@@ -35,7 +35,10 @@ def briefing_of(conversation: Conversation) -> Briefing:
                 _take(briefing, {"intent": event.data["reason"], **event.data.get("briefing", {})}, {})
             case Kind.ESCALATION:
                 briefing.why_queued = event.data["reason"]
-            case Kind.TOOL if (order := event.data.get("result", {}).get("order_id")) not in (None, *briefing.orders):
+            case Kind.TOOL if (order := event.data.get("result", {}).get("order_id")) not in (
+                None,
+                *briefing.orders,
+            ):
                 briefing.orders.append(order)
     return briefing
 

@@ -90,7 +90,9 @@ class ConsoleConsumer(Consumer):
         except (PermissionDenied, Http404):
             await self.close(4403)
         except Exception as error:
-            logger.warning("The console could not be drawn: %s", error, exc_info=not isinstance(error, DatabaseError))
+            logger.warning(
+                "The console could not be drawn: %s", error, exc_info=not isinstance(error, DatabaseError)
+            )
             await self.close(1013)  # The page says so, and tries again.
 
     async def _draw(self) -> None:

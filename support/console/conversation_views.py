@@ -9,7 +9,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django_htmx.http import trigger_client_event
 
 from agents_app.definitions.specs import published_spec
 from support.conversations import actions, blocking, labels, ownership
@@ -34,7 +33,9 @@ def _client_id(request: HttpRequest) -> UUID | None:
 
 @action(OPERATE, Conversation)
 def take_over(request: StaffRequest, conversation: Conversation) -> HttpResponse | None:
-    ownership.take_over(conversation.pk, operator=request.user, from_operator=number(request, "from_operator"))
+    ownership.take_over(
+        conversation.pk, operator=request.user, from_operator=number(request, "from_operator")
+    )
     return go_to("console:inbox", "mine", conversation.pk) if "and_open" in request.POST else None
 
 

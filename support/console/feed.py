@@ -2,7 +2,6 @@
 
 import time
 from typing import Any
-from urllib.parse import urlsplit
 
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
@@ -52,7 +51,9 @@ class Feed:
         following = self.following
         typists = [name for name, until in self._typists.items() if until > time.monotonic()]
         draft = message_html(Kind.AGENT, following.draft_text if conversation.turn_due else "")
-        html = self.screen.render("activity", draft=draft, draft_author=following.draft_author, typists=typists)
+        html = self.screen.render(
+            "activity", draft=draft, draft_author=following.draft_author, typists=typists
+        )
         return self._changed({"activity": html})
 
     def note_typing(self, notice: dict[str, Any]) -> None:

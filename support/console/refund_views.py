@@ -1,5 +1,3 @@
-from collections.abc import Iterator
-from contextlib import contextmanager
 from io import BytesIO
 from typing import Any
 
@@ -13,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django_htmx.http import trigger_client_event
 
-from agents_app.definitions.rewording import reworded
 from support.accounts.actions import audit
 from support.approvals.actions import Decision, decide
 from support.approvals.authority import DECIDE
@@ -64,15 +61,6 @@ def _cleaned(form: forms.Form) -> dict[str, Any]:
     return form.cleaned_data
 
 
-@contextmanager
-def _rewording_refusals() -> Iterator[None]:
-    """For actions that the API or an agent's tool shares, and that therefore refuse in English."""
-    try:
-        yield
-    except Refused as refusal:
-        raise Refused(reworded(str(refusal)), code=refusal.code) from None
-
-
 @action(DECIDE, Approval)
 def approve(request: StaffRequest, approval: Approval) -> HttpResponse:
     return _decide(request, approval, is_approval=True)
@@ -83,7 +71,6 @@ def reject(request: StaffRequest, approval: Approval) -> HttpResponse:
     return _decide(request, approval, is_approval=False)
 
 
-@_rewording_refusals()
 def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> HttpResponse:
     """The answer brings the form's amount up to date. A redraw never does, so none is approved unseen."""
     form = request.POST
@@ -94,7 +81,7 @@ def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> 
         approval = decide(approval, decision, by=request.user)
     except Conflict as conflict:
         approval.refresh_from_db()
-        return flash(request, problem=reworded(str(conflict)), new_terms=approval)
+        return flash(request, problem=str(conflict), new_terms=approval)
     return trigger_client_event(flash(request, new_terms=approval), "decided")
 
 
@@ -111,7 +98,6 @@ def find_order(request: StaffRequest) -> HttpResponse:
 
 
 @action(RAISE, Order)
-@_rewording_refusals()
 def raise_refund(request: StaffRequest, order: Order) -> HttpResponse:
     given = _cleaned(RaiseForm(request.POST))
     conversation, given["amount"] = given.pop("conversation"), typed_amount(given["amount"], order.currency)

@@ -13,9 +13,15 @@ from .models import Viewing
 
 def note_viewing(conversation: Conversation, user: User) -> None:
     now, read = timezone.now(), conversation.last_customer_seq
-    if not conversation.viewings.filter(user=user, read_through__gte=read, open_until__gt=now + CONNECTED_FOR / 2).exists():
+    if not conversation.viewings.filter(
+        user=user, read_through__gte=read, open_until__gt=now + CONNECTED_FOR / 2
+    ).exists():
         Viewing.objects.bulk_create(
-            [Viewing(conversation=conversation, user=user, read_through=read, open_until=now + CONNECTED_FOR)],
+            [
+                Viewing(
+                    conversation=conversation, user=user, read_through=read, open_until=now + CONNECTED_FOR
+                )
+            ],
             update_conflicts=True,
             update_fields=["read_through", "open_until"],
             unique_fields=["conversation", "user"],

@@ -2,23 +2,21 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import ensure_csrf_cookie
 
 from support.approvals.authority import DECIDE
-from support.conversations import actions, ownership
-from support.conversations.models import Conversation
+from support.conversations.notices import notify_staff
+from support.conversations.pausing import set_agents_paused
 from support.core.sessions import StaffRequest
+from support.desk.presence import OPERATE, note_presence
 from support.tickets import actions as tickets
 from support.tickets.models import Ticket
 
 from .acting import action, number
 from .screens import screen_at
-from support.desk.presence import OPERATE, note_presence
-from support.conversations.notices import notify_staff
-from support.conversations.pausing import set_agents_paused
 
 CLOSE_TICKETS = "tickets.close_ticket"
 

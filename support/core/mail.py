@@ -9,7 +9,9 @@ logger = logging.getLogger(__name__)
 def letter(to: str, subject: str, template: str, **context: object) -> EmailMessage:
     """In the language that is active. It is marked so that no out-of-office reply answers it."""
     body = render_to_string(f"mail/{template}.txt", context)
-    return EmailMessage(" ".join(subject.split()), body, to=[to], headers={"Auto-Submitted": "auto-generated"})
+    return EmailMessage(
+        " ".join(subject.split()), body, to=[to], headers={"Auto-Submitted": "auto-generated"}
+    )
 
 
 def was_sent(message: EmailMessage) -> bool:

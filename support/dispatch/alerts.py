@@ -44,7 +44,9 @@ WORK = {
         "owner_since",
         "console:inbox",
         lambda count: ngettext(
-            "%(count)s customer is waiting for a person", "%(count)s customers are waiting for a person", count
+            "%(count)s customer is waiting for a person",
+            "%(count)s customers are waiting for a person",
+            count,
         ),
     ),
     "approvals": Work(
@@ -52,7 +54,9 @@ WORK = {
         Approval.objects.filter(status=Approval.Status.WAITING),
         "created_at",
         "console:approvals",
-        lambda count: ngettext("%(count)s refund needs a decision", "%(count)s refunds need a decision", count),
+        lambda count: ngettext(
+            "%(count)s refund needs a decision", "%(count)s refunds need a decision", count
+        ),
     ),
 }
 

@@ -52,7 +52,9 @@ def idle(desk: DeskSettings) -> QuerySet[Conversation]:
 def requeue(conversation_id: str) -> None:
     conversation = lock_conversation(conversation_id)
     if conversation.operator and abandoned(DeskSettings.current()).filter(pk=conversation.pk).exists():
-        reason = gettext_noop("%(name)s has left the console.") % {"name": display_name(conversation.operator)}
+        reason = gettext_noop("%(name)s has left the console.") % {
+            "name": display_name(conversation.operator)
+        }
         append_events(conversation, interrupt_for_a_person(conversation, reason))
         audit("conversation.requeued", conversation, actor=None)
 

@@ -35,7 +35,9 @@ def _claim(conversation_id: str) -> tuple[EmailMessage, int] | None:
     conversation, now, desk = lock_conversation(conversation_id), timezone.now(), DeskSettings.current()
     if conversation.mail_due_at is None or conversation.mail_due_at > now:
         return None
-    address = address_of(conversation) if desk.emails_customers and not conversation.customer.is_blocked else ""
+    address = (
+        address_of(conversation) if desk.emails_customers and not conversation.customer.is_blocked else ""
+    )
     unseen = _unseen(conversation) if address else []
     is_ripe = bool(unseen) and unseen[0].at + MAIL_DELAY <= now
     if is_ripe:
@@ -55,11 +57,15 @@ def _record(conversation_id: str, through: int) -> None:
 
 
 def _unseen(conversation: Conversation) -> list[Event]:
-    later = conversation.events.filter(seq__gt=conversation.told_through, at__gt=timezone.now() - GIVE_UP_AFTER)
+    later = conversation.events.filter(
+        seq__gt=conversation.told_through, at__gt=timezone.now() - GIVE_UP_AFTER
+    )
     return [event for event in later.exclude(text="") if is_worth_mailing(event)]
 
 
-def _message(conversation: Conversation, events: list[Event], address: str, desk: DeskSettings) -> EmailMessage:
+def _message(
+    conversation: Conversation, events: list[Event], address: str, desk: DeskSettings
+) -> EmailMessage:
     """The link holds no credential, since an e-mail may be forwarded."""
     own_page = f"{settings.PUBLIC_URL}{reverse('chat:page')}?team={conversation.team.slug}"
     link = desk.chat_url or (own_page if settings.PUBLIC_URL else "")

@@ -13,8 +13,9 @@ from django.utils import timezone
 
 from agents_app.definitions.models import Team
 from support.conversations.actions import open_conversation, post_customer_message
-from support.conversations.models import Customer
+from support.conversations.models import Customer, Proof
 from support.core.background import wait_until_idle
+from support.desk.models import CannedReply
 from support.environment.install import DATABASE_FILE, DEMO_MARKER, write_private
 from support.orders.models import Order
 from support.refunds.models import RefundPolicy
@@ -71,6 +72,16 @@ PAST = [
     (4, ["发票抬头写错了，我要找人工客服"]),
     (5, ["Please refund 45 on ORD-8872, it stopped working. My card is 4242 4242 4242 4242."]),
 ]
+CANNED = [
+    (
+        "hello",
+        "Hello {customer}, this is {operator}. I have read your chat, so you need not repeat anything.",
+        "{customer}您好，我是{operator}。之前的对话我已经看过，您不用重复说明。",
+    ),
+    ("photo", "Could you attach a photo of the damage?", "方便上传一张破损处的照片吗？"),
+    ("wait", "One moment please, I am checking that for you.", "请稍等，我正在为您核实。"),
+    ("bye", "Is there anything else that I can help with?", "请问还有其他可以帮您的吗？"),
+]
 
 
 def read_logins() -> dict[str, str]:
@@ -96,6 +107,9 @@ def load() -> dict[str, str]:
     for currency in GOODS:
         RefundPolicy.objects.create(currency=currency, **POLICY)
     customers = [_add_customer(index, name, currency) for index, (name, currency) in enumerate(CUSTOMERS)]
+    CannedReply.objects.bulk_create(
+        CannedReply(shortcut=name, text=en, text_zh=zh) for name, en, zh in CANNED
+    )
     demo_teams.add_missing()
     _hold_past_conversations(customers, Team.objects.get(slug=demo_teams.SHOP))
     write_private(settings.HOME / DEMO_MARKER, json.dumps(logins))
@@ -126,7 +140,7 @@ def _add_customer(index: int, name: str, currency: str) -> Customer:
 
 
 def _hold_past_conversations(customers: list[Customer], team: Team) -> None:
-    chats = [(open_conversation(customers[index], team), texts) for index, texts in PAST]
+    chats = [(open_conversation(customers[index], team, proof=Proof.DEMO), texts) for index, texts in PAST]
     for turn in range(max(len(texts) for _, texts in chats)):
         for conversation, texts in chats:
             if turn < len(texts):

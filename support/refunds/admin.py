@@ -3,14 +3,13 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.admin.records import RecordAdmin
 from agents_app.definitions.rewording import reworded
-from support.approvals.admin import EnglishAuditAdmin
+from support.accounts.audited_admin import AuditedAdmin
+from support.accounts.singleton_admin import SingletonAdmin
 from support.core.forms import MoneyForm
 from support.core.money import display_amount
 from support.orders.models import Order
@@ -50,7 +49,7 @@ class RefundPolicyForm(MoneyForm):
 
 
 @admin.register(RefundPolicy)
-class RefundPolicyAdmin(EnglishAuditAdmin):
+class RefundPolicyAdmin(AuditedAdmin):
     audit_as = "policy"
     form = RefundPolicyForm
     fieldsets = [
@@ -109,7 +108,7 @@ class RefundSettingsForm(forms.ModelForm):
 
 
 @admin.register(RefundSettings)
-class RefundSettingsAdmin(EnglishAuditAdmin):
+class RefundSettingsAdmin(SingletonAdmin):
     audit_as = "refund_settings"
     form = RefundSettingsForm
     fieldsets = [
@@ -137,16 +136,6 @@ class RefundSettingsAdmin(EnglishAuditAdmin):
                 "address": settings.DEFAULT_FROM_EMAIL
             }
         return gettext("Not set up, so nobody is reminded. Set the variables EMAIL_URL and EMAIL_FROM.")
-
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        row = RefundSettings.objects.get_or_create(pk=1)[0]
-        return redirect("admin:refunds_refundsettings_change", row.pk)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
 
 
 @admin.register(Refund)

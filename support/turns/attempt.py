@@ -10,7 +10,7 @@ from django.db import transaction
 
 from agents_app.runtime.context import advance
 from agents_app.runtime.tools import StopTurn
-from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, milliseconds_since, now
+from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, now
 from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
 from support.conversations.ownership import queue_for_a_person

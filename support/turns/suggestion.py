@@ -66,7 +66,7 @@ def _read(conversation_id: UUID) -> Claim | None:
     conversation = lock_with_release(conversation_id)
     claim = claim_of(conversation, _reading_team(conversation.digest))
     transcript = _as_if_unanswered(claim.transcript)
-    return transcript and replace(claim, transcript=transcript)
+    return replace(claim, transcript=transcript) if transcript else None
 
 
 def _as_if_unanswered(transcript: Transcript) -> Transcript | None:

@@ -7,7 +7,12 @@ from .models import Turn
 
 
 def store_trace(
-    claim: Claim, outcome: Turn.Outcome, steps: list[Step], started_at: datetime, *, needs_review: bool = False
+    claim: Claim,
+    outcome: Turn.Outcome,
+    steps: list[Step],
+    started_at: datetime,
+    *,
+    needs_review: bool = False,
 ) -> None:
     Turn.objects.create(
         conversation_id=claim.conversation_id,

@@ -1,11 +1,13 @@
 """The console's socket, as a logged-in browser opens it."""
 
+from urllib.parse import quote
+
 from websockets.sync.client import connect
 
 
-def feed(desk, client, page, origin=None):
+def feed(desk, client, page, origin=None, language="en"):
     cookies = {"Cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())}
-    url = f"{desk.url.replace('http', 'ws')}/ws/console?page={page}"
+    url = f"{desk.url.replace('http', 'ws')}/ws/console?page={quote(page)}&language={language}"
     return connect(url, origin=origin or desk.url, additional_headers=cookies, proxy=None)
 
 

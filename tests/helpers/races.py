@@ -1,7 +1,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pkgutil import resolve_name
 from unittest.mock import patch
 
@@ -9,6 +9,8 @@ from django.db import connection
 
 from support.conversations import log
 from support.core.errors import Refused
+
+from .desk import settle
 
 
 @contextmanager
@@ -43,3 +45,15 @@ def race(calls, *, pause_after):
         results = list(pool.map(attempt, calls))
     refusals = [result for result in results if isinstance(result, Refused)]
     return [result for result in results if result not in refusals], refusals
+
+
+class Race:
+    def __init__(self, is_control):
+        self._locks = without_row_locks if is_control else nullcontext
+        self.is_safe = not is_control or connection.vendor == "sqlite"
+
+    def __call__(self, *calls, pause_after):
+        with self._locks():
+            outcome = race(calls, pause_after=pause_after)
+        settle()
+        return outcome

@@ -19,6 +19,7 @@ from support.approvals.actions import decide
 from support.approvals.models import ApproverLimit
 from support.conversations.models import Customer
 from support.core import money
+from support.desk.models import Presence
 from support.orders.models import Order
 from support.refunds.models import Difference, Refund, RefundPolicy, RefundSettings
 from tests.helpers.desk import browser_of, everything_stored, settle
@@ -179,9 +180,9 @@ def test_the_admin_names_a_policy_in_chinese_and_audits_it_in_english(desk):
     assert [entry.details["of"] for entry in entries] == ["USD refund policy"] * 2
 
 
-def test_a_reminder_can_be_worded_in_chinese(desk):
+def test_a_reminder_is_in_the_language_of_the_approvers_console(desk):
     approval = request(desk, 600).approval
-    with translation.override("zh-hans"):
-        message = reminders._message(desk.olga, [approval])
+    Presence.objects.create(user=desk.olga, language="zh-hans")
+    message = reminders._message(desk.olga, [approval])
     assert message.subject == "有 1 项申请等待您审批"
     assert f"- 订单 ORD-1 的退款：$600.00。将于 {approval.expires_at.year}年" in message.body

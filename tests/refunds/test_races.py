@@ -3,11 +3,10 @@
 SQLite has no row locks to drop: its transactions take turns, so there the control is safe too.
 """
 
-from contextlib import nullcontext
 from functools import partial
 
 import pytest
-from django.db import connection, transaction
+from django.db import transaction
 
 from support.approvals.actions import Decision, decide
 from support.approvals.models import Approval
@@ -15,30 +14,13 @@ from support.conversations import log
 from support.refunds import payout
 from support.refunds.decisions import withdraw_refund, withdraw_waiting
 from support.refunds.models import Refund
-from tests.helpers.desk import add_order, settle
+from tests.helpers.desk import add_order
 from tests.helpers.fake_gateway import Fault
-from tests.helpers.races import race, without_row_locks
+from tests.helpers.races import race
 
 from .ledger import APPROVE, REJECT, ago, request, sent, set_policy, status
 
 READ_APPROVAL = "support.approvals.actions._read"
-
-
-class Race:
-    def __init__(self, is_control):
-        self._locks = without_row_locks if is_control else nullcontext
-        self.is_safe = not is_control or connection.vendor == "sqlite"
-
-    def __call__(self, *calls, pause_after):
-        with self._locks():
-            outcome = race(calls, pause_after=pause_after)
-        settle()
-        return outcome
-
-
-@pytest.fixture(params=["locked", "control"])
-def run(request):
-    return Race(request.param == "control")
 
 
 @pytest.mark.parametrize("second", [APPROVE, REJECT])

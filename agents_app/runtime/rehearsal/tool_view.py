@@ -99,6 +99,8 @@ class ToolView:
                 arguments[name] = value
             elif "enum" in field:
                 arguments[name] = _usual_choice(field)
+            elif field.get("description", "").endswith("May be empty."):
+                arguments[name] = ""
             elif self.finder(name) is None:
                 prose = texts[-1][: field.get("maxLength", MAX_FREE_TEXT)]
                 arguments[name] = {"boolean": False, "array": []}.get(str(field.get("type")), prose)

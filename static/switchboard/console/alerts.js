@@ -45,7 +45,7 @@ function isWorthTelling(kind) {
 }
 
 onEachRedraw(() => {
-  const count = all("#nav .urgent").reduce((sum, badge) => sum + Number(badge.textContent), 0);
+  const count = all(":is(#to-inbox, #to-approvals) .count").reduce((sum, badge) => sum + Number(badge.textContent), 0);
   document.title = (count ? `(${count}) ` : "") + document.title.replace(/^\(\d+\) /, "");
   const icon = count ? plainIcon.replace("icon.svg", "icon-alert.svg") : plainIcon;
   if (favicon.href !== icon) favicon.href = icon;

@@ -2,7 +2,7 @@
 
 from functools import partial
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Subquery
@@ -40,8 +40,12 @@ def open_conversation(pk: UUID, user: User) -> dict[str, Any]:
         "priorities": Priority.choices,
         "context_fields": [(name, as_text(value)) for name, value in values.items() if name != HANDOFF_COUNT],
         "orders": list(orders.order_by("-placed_at")[:LISTED]),
-        "refunds": Refund.objects.filter(order__in=orders).select_related("order").order_by("-created_at")[:LISTED],
-        "tickets": conversation.tickets.order_by("is_done", "-pk")[:LISTED] if user.has_perm(SEE_TICKETS) else (),
+        "refunds": Refund.objects.filter(order__in=orders)
+        .select_related("order")
+        .order_by("-created_at")[:LISTED],
+        "tickets": conversation.tickets.order_by("is_done", "-pk")[:LISTED]
+        if user.has_perm(SEE_TICKETS)
+        else (),
         "others": _other_conversations(conversation),
         # Only the whole page calls it.
         "canned": partial(_canned_replies, conversation, user),
@@ -51,7 +55,9 @@ def open_conversation(pk: UUID, user: User) -> dict[str, Any]:
 def _other_conversations(conversation: Conversation) -> Any:
     written = Event.objects.filter(conversation=OuterRef("pk"), kind=Kind.CUSTOMER)
     others = conversation.customer.conversations.filter(last_seq__gt=0).exclude(pk=conversation.pk)
-    return others.annotate(opening=Subquery(written.values(start=Left("text", 90))[:1])).order_by("-created_at")[:LISTED]
+    return others.annotate(opening=Subquery(written.values(start=Left("text", 90))[:1])).order_by(
+        "-created_at"
+    )[:LISTED]
 
 
 def _canned_replies(conversation: Conversation, user: User) -> list[tuple[str, str]]:

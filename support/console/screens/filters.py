@@ -19,7 +19,13 @@ class Filters(forms.Form):
     """What narrows the inbox, as its address holds it. A value that makes no sense narrows nothing."""
 
     q = forms.CharField(required=False)
-    priority = forms.TypedChoiceField(choices=[("", _("Any priority")), *Priority.choices], coerce=int, empty_value=None, required=False, widget=forms.Select({"aria-label": _("By priority")}))
+    priority = forms.TypedChoiceField(
+        choices=[("", _("Any priority")), *Priority.choices],
+        coerce=int,
+        empty_value=None,
+        required=False,
+        widget=forms.Select({"aria-label": _("By priority")}),
+    )
     tag = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     team = forms.IntegerField(min_value=1, max_value=2**31, required=False)
     page = forms.IntegerField(min_value=1, max_value=MAX_PAGE, required=False)
@@ -45,7 +51,12 @@ class Filters(forms.Form):
         return "?" + urlencode(self.chosen | ({"page": page} if page > 1 else {}))
 
     def links(self) -> dict[str, str]:
-        pages = {"first": 1, "here": self.page_number, "previous": self.page_number - 1, "next": self.page_number + 1}
+        pages = {
+            "first": 1,
+            "here": self.page_number,
+            "previous": self.page_number - 1,
+            "next": self.page_number + 1,
+        }
         return {name: self._query(page).rstrip("?") for name, page in pages.items()}
 
     def is_at_the_last_page(self) -> bool:

@@ -11,8 +11,8 @@ from django.contrib.auth.context_processors import PermWrapper
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, Max, Q, QuerySet
-from django.utils import timezone
 from django.template.loader import render_to_string
+from django.utils import timezone
 
 from agents_app.runtime.values import Kind
 from support.approvals.authority import DECIDE
@@ -64,7 +64,9 @@ def frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
     context["drawn_at"] = timezone.now()
     context |= {"desk": DeskSettings.current(), "presence": Presence.objects.filter(user=user).first()}
     if user.has_perm(OPERATE):
-        context |= Conversation.objects.filter(QUEUED).aggregate(queued=Count("*"), queued_at=Max("owner_since"))
+        context |= Conversation.objects.filter(QUEUED).aggregate(
+            queued=Count("*"), queued_at=Max("owner_since")
+        )
         context |= Conversation.objects.filter(owned_by(user)).aggregate(
             mine=Count("*"), owed=Count("waiting_since"), written_at=Max("waiting_since")
         )
@@ -97,7 +99,11 @@ def thread(conversation: Conversation, through: int | None = None) -> dict[str, 
     """Its events are read only if they are drawn."""
     through = conversation.last_seq if through is None else through
     start = max(0, through - THREAD_EVENTS)
-    return {"conversation": conversation, "events": lines_of(conversation, start, through), "earlier_seq": start}
+    return {
+        "conversation": conversation,
+        "events": lines_of(conversation, start, through),
+        "earlier_seq": start,
+    }
 
 
 def lines_of(conversation: Conversation, after: int, through: int) -> QuerySet[Event]:

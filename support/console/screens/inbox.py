@@ -26,7 +26,8 @@ def inbox(user: User, tab: str, query: QueryDict, pk: UUID | None = None) -> Scr
     tabs, filters = _tabs(user), Filters(query)
     if tab not in tabs:
         raise Http404
-    context = frame(user, "inbox", pk) | {"filters": filters}
+    context = frame(user, "inbox", pk)
+    context["filters"] = filters
     counts = {"waiting": context["queued"], "mine": context["mine"]}
     counts |= {name: _rough_count(tabs[name][1]) for name in tabs.keys() - counts.keys()}
     found = Conversation.objects.filter(tabs[tab][1], filters.condition)

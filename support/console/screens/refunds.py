@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy, pgettext_lazy
 
+from agents_app.runtime.values import Kind
 from support.approvals.authority import DECIDE, objection, standing_first_approver
 from support.approvals.models import Approval
 from support.conversations.models import Conversation, Owner
@@ -28,6 +29,7 @@ from .frame import LIST_ROWS, REFUND_WORK, Screen, frame, listing, require, thre
 RAISE = "refunds.raise_refund"
 SEE_LEDGER = "refunds.view_refund"
 EARLIER_REFUNDS = 10
+PHOTOS_SHOWN = 8
 EXPIRES_SOON = timedelta(days=1)
 DIFFERENCES_SHOWN = 200
 
@@ -55,7 +57,7 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     if pk is None:
         if context["rows"] and tab != "done":
             context["first_url"] = reverse("console:approvals", args=[tab, context["rows"][0].pk])
-        return Screen("console/approvals.html", ("nav", "refunds"), context, None)
+        return Screen("console/approvals.html", ("refunds",), context)
     people = ("conversation__customer", "raised_by", "approval__first_approver", "approval__decided_by")
     refund = get_object_or_404(refunds.select_related(*people), pk=pk)
     others = other_refunds(refund)
@@ -63,8 +65,14 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     context |= {"refund": refund, "may_settle": may_settle_by_hand(refund)}
     if refund.status == Status.FLAGGED and refund.approval:
         context |= _standing(refund.approval, refund.order, others, user)
-    panes = ("nav", "refunds", "request", "order", "thread")
-    return Screen("console/approvals.html", panes, context, refund.conversation_id)
+    context["photos"] = _photos(refund.conversation)
+    return Screen("console/approvals.html", ("refunds", "request", "order"), context)
+
+
+def _photos(conversation: Conversation) -> list[Any]:
+    """The latest, however far up the chat they are."""
+    messages = conversation.events.filter(kind=Kind.CUSTOMER, data__has_key="photos").order_by("-seq")
+    return [photo for message in messages[:PHOTOS_SHOWN] for photo in message.data["photos"]][:PHOTOS_SHOWN]
 
 
 def _urgency(user: User) -> Case:
@@ -114,10 +122,11 @@ def new_refund(user: User, pk: int, conversation_id: UUID | None = None) -> Scre
     if failed := next((row for row in ledger if row.needs_follow_up), None):
         context |= {"failed": failed, "amount": plain_amount(failed.amount, failed.currency)}
     context |= {"key": uuid4(), "has_gateway": settings.REFUND_GATEWAY != MANUAL}
-    if conversation_id is None:
-        return Screen("console/new_refund.html", ("nav", "order"), context, None)
-    context |= thread(get_object_or_404(Conversation.objects.select_related("customer"), pk=conversation_id))
-    return Screen("console/new_refund.html", ("nav", "order", "thread"), context, conversation_id)
+    if conversation_id:
+        context |= thread(
+            get_object_or_404(Conversation.objects.select_related("customer"), pk=conversation_id)
+        )
+    return Screen("console/new_refund.html", ("order",), context)
 
 
 def ledger(user: User) -> Screen:
@@ -138,4 +147,4 @@ def ledger(user: User) -> Screen:
         "first": today.replace(day=1),
         "last": today,
     }
-    return Screen("console/ledger.html", ("nav", "reconciliation"), context, None)
+    return Screen("console/ledger.html", ("reconciliation",), context)

@@ -26,10 +26,8 @@ def tickets(user: User, tab: str, pk: int | None = None) -> Screen:
     context = frame(user, "tickets", pk)
     context |= listing(_TICKET_TABS, tab, {"open": context["open_tickets"]}, rows)
     if pk is None:
-        return Screen("console/tickets.html", ("nav", "tickets"), context, None)
+        return Screen("console/tickets.html", ("tickets",), context)
     context["ticket"] = ticket = get_object_or_404(everything, pk=pk)
-    if not user.has_perm("conversations.view_conversation"):
-        return Screen("console/tickets.html", ("nav", "tickets", "ticket"), context, None)
-    context |= thread(ticket.conversation)
-    panes = ("nav", "tickets", "ticket", "thread")
-    return Screen("console/tickets.html", panes, context, ticket.conversation_id)
+    if user.has_perm("conversations.view_conversation"):
+        context |= thread(ticket.conversation)
+    return Screen("console/tickets.html", ("tickets", "ticket"), context)

@@ -15,7 +15,11 @@ AVATAR_HUES = 6
 
 @register.simple_tag
 def icon(name: str) -> SafeString:
-    return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("switchboard/icons.svg"), name)
+    return format_html(
+        '<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>',
+        static("switchboard/icons.svg"),
+        name,
+    )
 
 
 @register.filter
