@@ -68,6 +68,11 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
         headers = {"Cookie": f"sessionid={session}", "Authorization": f"Bearer {api.key}"}
         pages = {
             "Inbox, with the long chat open": f"/console/inbox/open/{chat}/",
+            "Inbox: Waiting": "/console/inbox/waiting/",
+            "Inbox: With agents, page 200": "/console/inbox/agents/?page=200",
+            "Inbox: Resolved": "/console/inbox/resolved/",
+            "Inbox: by a tag": "/console/inbox/open/?tag=1",
+            "Inbox: searched": "/console/inbox/open/?q=customer-77",
             "Approvals, with a refund open": f"/console/approvals/waiting/{paid}/",
             "Admin: conversations": "/admin/conversations/conversation/",
             "Admin: conversations, searched": "/admin/conversations/conversation/?q=customer-77",

@@ -12,11 +12,13 @@ django.setup()
 
 from django.contrib.auth.models import User  # noqa: E402
 from django.db import connection, transaction  # noqa: E402
+from django.db.models import F  # noqa: E402
 from django.test import Client  # noqa: E402
 from django.utils import timezone  # noqa: E402
 
 from agents_app.definitions.models import Team  # noqa: E402
-from support.conversations.models import Conversation, Customer, Event  # noqa: E402
+from support.conversations.models import Conversation, Customer, Event, Tag  # noqa: E402
+from support.desk.models import DeskSettings  # noqa: E402
 from support.orders.models import Order  # noqa: E402
 from support.refunds.models import Refund  # noqa: E402
 from support.refunds.requests import request_refund  # noqa: E402
@@ -46,6 +48,7 @@ def add_batch(numbers: range, messages: int) -> None:
         for chat in chats
         for seq in range(1, messages + 1)
     )
+    spread(chats)
     hit = {"rule": "Homework", "stage": "input", "action": "flag", "message": 1}
     Event.objects.filter(conversation__in=chats[1::10], seq=messages).update(kind="guardrail", data=hit)
     Refund.objects.bulk_create(
@@ -56,8 +59,17 @@ def add_batch(numbers: range, messages: int) -> None:
         request_refund(chat, order, Decimal(5), "Broken", request_seq=1)
 
 
+def spread(chats: list[Conversation]) -> None:
+    """Half are resolved, one in twenty waits for a person, and one in ten has a tag."""
+    Conversation.objects.filter(pk__in=[chat.pk for chat in chats[1::2]]).update(is_resolved=True)
+    waiting = Conversation.objects.filter(pk__in=[chat.pk for chat in chats[2::20]])
+    waiting.update(owner="queue", waiting_since=F("updated_at"))
+    Tag.objects.get_or_create(name="vip")[0].conversations.add(*chats[4::10])
+
+
 def main(conversations: int, longest: int) -> None:
     with transaction.atomic():
+        DeskSettings.objects.create(pk=1, idle_minutes=None)  # Or the rows would change while they are timed.
         add_batch(range(1), longest)
         refund = Refund.objects.get()
         for start in range(1, conversations, BATCH):

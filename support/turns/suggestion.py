@@ -57,7 +57,8 @@ def suggest_reply(conversation_id: UUID) -> str:
     store_trace(claim, Turn.Outcome.SUGGESTED, draft.steps, started_at)
     if draft.escalation or not draft.texts:
         cause = reworded(draft.escalation.reason) if draft.escalation else ""
-        raise Refused(f"{_('The agents have no reply to suggest. Please write your own.')} {cause}".strip())
+        refusal = _("The agents have no reply to suggest. Please write your own.")
+        raise Refused(f"{refusal} {cause}".strip())
     return _plain("\n\n".join(draft.texts))
 
 

@@ -49,7 +49,7 @@ def test_the_chosen_agents_own_rules_read_what_came_before(desk, model):
 
 
 def test_leaving_the_queue_is_no_way_round_a_rule_that_demands_a_person(desk, model):
-    context = [{"name": "is_watched", "type": "yes_no", "default": True}]
+    context = [{"name": "is_watched", "type": "yes_no", "default": "yes"}]
     desk.run_team(
         team(context=context, routes=[{"name": "Watched", "when": "is_watched is yes", "to_person": True}])
     )

@@ -41,7 +41,7 @@ def test_replies_that_a_customer_has_missed_come_in_one_e_mail(desk, mailbox):
     assert mailbox.letters == {}
     later()
     (letter,) = mailbox.letters["cleo@example.com"]
-    assert letter.splitlines() == [
+    assert letter.strip().splitlines() == [
         *("Customer support has replied to you", "Olga wrote:", "It ships <today> & soon.", ""),
         *("Olga wrote:", "Sorry for the wait.", ""),
         "To answer, please go back to the chat. A reply to this e-mail does not reach it.",

@@ -1,6 +1,7 @@
 """For tests that drive Chromium."""
 
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
 from .desk import browser_of
 
@@ -11,6 +12,12 @@ _WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultT
 def logged_in(open_page, desk, user, path, **options):
     cookie = {"name": "sessionid", "value": browser_of(user).cookies["sessionid"].value, "url": desk.url}
     return open_page(desk.url + path, cookies=[cookie], **options)
+
+
+def is_live(page):
+    """The console's socket has drawn it: to leave one that is still opening is logged as an error."""
+    expect(page.locator("#console[data-live]")).to_be_attached()
+    return page
 
 
 def assert_accessible(page):

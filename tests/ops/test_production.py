@@ -127,6 +127,18 @@ def test_m2_with_redis_down_an_approval_and_a_message_stand_and_are_dealt_with_l
     chat.close()
 
 
+def test_c8_a_socket_that_outlives_a_redis_restart_gets_the_next_reply(shop):
+    chat = shop.api.open_chat("cleo")
+    chat.until("status")
+    shop.redis.stop()
+    shop.redis.start()
+    shop.model.will("Still here.")
+    chat.send("Hello?")
+    chat.until("message", text="Still here.", timeout=40)
+    assert chat.said_by("customer") == ["Hello?"]
+    chat.close()
+
+
 def test_an_order_that_an_import_holds_blocks_neither_its_chat_nor_the_heartbeat(shop):
     slow = shop.model.pause()
     shop.model.will(answer(slow, "Still here."), hand_off("refunds"), refund("ORD-2", 5), "Try again soon.")

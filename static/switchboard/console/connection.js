@@ -30,6 +30,7 @@ listen({
     heardAt = Date.now();
     if (!byId("offline").hidden) document.dispatchEvent(new Event("reconnected"));
     byId("offline").hidden = true;
+    byId("console").dataset.live = "";
   },
   "htmx:wsClose": ({ detail }) => {
     heardAt = Date.now();
