@@ -7,29 +7,31 @@ from collections import defaultdict
 from functools import cache
 from typing import Any, Literal
 
+from agents_app.wording import gettext_noop
+
 Language = Literal["en", "zh"]
 
 LANGUAGES: dict[str, str] = {
-    "ar": "Arabic",
-    "zh": "Chinese",
-    "nl": "Dutch",
-    "en": "English",
-    "fr": "French",
-    "de": "German",
-    "hi": "Hindi",
-    "id": "Indonesian",
-    "it": "Italian",
-    "ja": "Japanese",
-    "ko": "Korean",
-    "pl": "Polish",
-    "pt": "Portuguese",
-    "ru": "Russian",
-    "es": "Spanish",
-    "sv": "Swedish",
-    "th": "Thai",
-    "tr": "Turkish",
-    "uk": "Ukrainian",
-    "vi": "Vietnamese",
+    "ar": gettext_noop("Arabic"),
+    "zh": gettext_noop("Chinese"),
+    "nl": gettext_noop("Dutch"),
+    "en": gettext_noop("English"),
+    "fr": gettext_noop("French"),
+    "de": gettext_noop("German"),
+    "hi": gettext_noop("Hindi"),
+    "id": gettext_noop("Indonesian"),
+    "it": gettext_noop("Italian"),
+    "ja": gettext_noop("Japanese"),
+    "ko": gettext_noop("Korean"),
+    "pl": gettext_noop("Polish"),
+    "pt": gettext_noop("Portuguese"),
+    "ru": gettext_noop("Russian"),
+    "es": gettext_noop("Spanish"),
+    "sv": gettext_noop("Swedish"),
+    "th": gettext_noop("Thai"),
+    "tr": gettext_noop("Turkish"),
+    "uk": gettext_noop("Ukrainian"),
+    "vi": gettext_noop("Vietnamese"),
 }
 
 _HAN = re.compile("[\u4e00-\u9fff]")

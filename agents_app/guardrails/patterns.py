@@ -5,6 +5,8 @@ from typing import Any
 
 import re2
 
+from agents_app.wording import gettext
+
 from .folding import Span, fold, unfolded_spans
 
 
@@ -29,4 +31,7 @@ def compile_pattern(pattern: str) -> Any:
     try:
         return re2.compile(pattern, options)
     except re2.error as error:
-        raise ValueError(f"“{pattern}” is not a valid pattern: {error.args[0].decode()}") from None
+        raise ValueError(
+            gettext("“%(pattern)s” is not a valid pattern: %(reason)s")
+            % {"pattern": pattern, "reason": error.args[0].decode()}
+        ) from None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agents_app.guardrails.masking import mask, mask_data
 from agents_app.spec.rules import TOOL_STAGES, RuleSpec
 from agents_app.spec.team import AgentSpec, TeamSpec
+from agents_app.wording import gettext_noop
 
 from .checks import Subject
 from .screening import screen
@@ -37,7 +38,7 @@ async def try_rule(rule: RuleSpec, sample: str, context: Context, reply_language
 
 def _entries(rule: RuleSpec, sample: str) -> list[Entry]:
     if not sample:
-        raise ValueError("Write a sample to try the rule on.")
+        raise ValueError(gettext_noop("Write a sample to try the rule on."))
     is_series = rule.kind in ("repetition", "flood")
     texts = [line for line in sample.splitlines() if line.strip()] if is_series else [sample]
     kind = Kind.CUSTOMER if rule.stage == "input" else Kind.AGENT
@@ -50,7 +51,7 @@ def _subject(rule: RuleSpec, entry: Entry) -> Subject:
         try:
             data = mask_data(dict(json.loads(text)))
         except (ValueError, TypeError, RecursionError):
-            raise ValueError('Give the fields as JSON, such as {"eta_days": 2}.') from None
+            raise ValueError(gettext_noop('Give the fields as JSON, such as {"eta_days": 2}.')) from None
         text = data_as_text(data)
     message = entry if rule.stage == "input" else None
     return Subject(rule.stage, "the sample", text, data, message, next(iter(rule.tools), ""))

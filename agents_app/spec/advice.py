@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from agents_app.guardrails.likeness import shared_wording
+from agents_app.wording import gettext
 
 from .edges import RouteSpec
 from .team import AgentSpec, TeamSpec
@@ -14,19 +15,26 @@ OVERLAP = 0.6
 def warnings(spec: TeamSpec) -> list[str]:
     speakers = possible_owners(spec)
     found = [
-        f"Nothing leads to {agent.name}. Add a handoff, a routing rule or a consultation, or delete it."
+        gettext("Nothing leads to %(agent)s. Add a handoff, a routing rule or a consultation, or delete it.")
+        % {"agent": agent.name}
         for agent in unreachable(spec)
     ]
     for agent in (spec.by_slug[slug] for slug in speakers):
         if _is_dead_end(agent, spec):
             found.append(
-                f"{agent.name} is a dead end: a customer with another need is stuck there. "
-                "Give it a handoff or the escalate tool."
+                gettext(
+                    "%(agent)s is a dead end: a customer with another need is stuck there. "
+                    "Give it a handoff or the escalate tool."
+                )
+                % {"agent": agent.name}
             )
         if agent.must_hand_off and all(edge.when for edge in agent.handoffs):
             found.append(
-                f"{agent.name} must hand off, but each handoff has a condition. "
-                "When none is met, the conversation goes to a person."
+                gettext(
+                    "%(agent)s must hand off, but each handoff has a condition. "
+                    "When none is met, the conversation goes to a person."
+                )
+                % {"agent": agent.name}
             )
         found += _overlaps(agent, spec)
         found += _words_past_the_view(agent, spec)
@@ -72,8 +80,11 @@ def _overlaps(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
         is_alike = texts[0] == texts[1] or min(shared_wording(*texts), shared_wording(*texts[::-1])) > OVERLAP
         if is_alike and not may_exclude_each_other:
             yield (
-                f"{agent.name}'s handoffs to {spec.agent(one.to).name} and {spec.agent(other.to).name} are "
-                "described in much the same words. Say what tells them apart."
+                gettext(
+                    "%(agent)s's handoffs to %(one)s and %(other)s are described in much the same words. "
+                    "Say what tells them apart."
+                )
+                % {"agent": agent.name, "one": spec.agent(one.to).name, "other": spec.agent(other.to).name}
             )
 
 
@@ -82,8 +93,11 @@ def _words_past_the_view(agent: AgentSpec, spec: TeamSpec) -> Iterator[str]:
         for field in edge.fields if edge.sees == "customer" else ():
             if not field.choices and (kept := spec.fields.get(field.name)) and kept.type == "text":
                 yield (
-                    f"{spec.agent(edge.to).name} is to see only the customer's messages, but reads what "
-                    f"{agent.name} writes into the context field “{field.name}”."
+                    gettext(
+                        "%(target)s is to see only the customer's messages, but reads what %(agent)s writes "
+                        "into the context field “%(name)s”."
+                    )
+                    % {"target": spec.agent(edge.to).name, "agent": agent.name, "name": field.name}
                 )
 
 
@@ -91,4 +105,6 @@ def _hidden_routes(routes: tuple[RouteSpec, ...]) -> Iterator[str]:
     for index, route in enumerate(routes[:-1]):
         if _takes_all(route) and not route.while_with:
             following = routes[index + 1].name
-            yield f"The routing rule “{route.name}” takes every message, so “{following}” never runs."
+            yield gettext(
+                "The routing rule “%(name)s” takes every message, so “%(following)s” never runs."
+            ) % {"name": route.name, "following": following}

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator
 
 from agents_app.guardrails.folding import fold
+from agents_app.wording import gettext, gettext_noop
 
 from .base import Line
 from .context import as_number, as_text, as_yes_no
@@ -26,9 +27,9 @@ _CLAUSE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_HOW = (
-    "Write a condition such as “tier is premium”, “eta_days < 3”, “stage is one of new, open” or "
-    "“order_id is set”. Join several with “and”"
+_HOW = gettext_noop(
+    "Write a condition such as “tier is premium”, “eta_days < 3”, “stage is one of new, open” or “order_id "
+    "is set”. Join several with “and”"
 )
 
 
@@ -67,7 +68,7 @@ def clauses(condition: str) -> tuple[Clause, ...]:
     found, position = [], 0
     while position < len(condition):
         if not (match := _CLAUSE.match(condition, position)):
-            raise ValueError(_HOW)
+            raise ValueError(gettext(_HOW))
         found.append(_clause(match))
         position = match.end()
     return tuple(found)
@@ -78,7 +79,12 @@ def _clause(match: re.Match[str]) -> Clause:
     values = (match["value"] or "").split(",") if test.endswith("one of") else [match["value"] or ""]
     values = [bare for value in values if (bare := value.strip(" \"'“”‘’"))]
     if (not values and not match["presence"]) or (test in ORDERINGS and as_number(values[0]) is None):
-        raise ValueError(f"“{test}” needs {'a number' if test in ORDERINGS else 'a value'} after it")
+        wording = (
+            gettext("“%(test)s” needs a number after it")
+            if test in ORDERINGS
+            else gettext("“%(test)s” needs a value after it")
+        )
+        raise ValueError(wording % {"test": test})
     return Clause(match["field"], _SPELLINGS.get(test, test), tuple(values))
 
 

@@ -1,12 +1,13 @@
 """A team's context fields: typed values that last for a conversation."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from agents_app.guardrails.folding import fold
+from agents_app.wording import gettext, gettext_noop
 
 from .base import Choice, FieldFault, FieldName, Line, Value
 
@@ -17,6 +18,12 @@ Setter = Literal["shop", "tool", "handoff", "model"]
 ContextValue = str | int | float | bool
 
 _YES_NO = {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}
+_EXPECTED = {
+    "text": gettext_noop("a text of 1 to %(limit)s characters"),
+    "number": gettext_noop("a number"),
+    "yes_no": gettext_noop("yes or no"),
+    "choice": gettext_noop("one of %(choices)s"),
+}
 
 
 def as_number(value: Any) -> int | float | None:
@@ -58,9 +65,13 @@ class ContextField(Value):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if (self.type == "choice") != bool(self.choices):
-            raise FieldFault("choices", "A field of the type “choice” needs these, and no other takes any")
+            raise FieldFault(
+                "choices", gettext("A field of the type “choice” needs these, and no other takes any")
+            )
         if self.default and self.read_if_valid(self.default) is None:
-            raise FieldFault("default", f"It must be {self.expects}")
+            raise FieldFault(
+                "default", gettext("It must be %(expected)s") % {"expected": self._expected(gettext)}
+            )
         return self
 
     def read(self, value: Any) -> ContextValue:
@@ -89,12 +100,19 @@ class ContextField(Value):
 
     @property
     def expects(self) -> str:
-        return {
-            "text": f"a text of 1 to {MAX_VALUE} characters",
-            "number": "a number",
-            "yes_no": "yes or no",
-            "choice": f"one of {', '.join(self.choices)}",
-        }[self.type]
+        """In English, since models and the API read it."""
+        return self._expected(str)
+
+    @property
+    def misfit(self) -> str:
+        """What staff are told of a value that does not fit."""
+        return gettext("“%(name)s” takes %(expected)s") % {
+            "name": self.name,
+            "expected": self._expected(gettext),
+        }
+
+    def _expected(self, translate: Callable[[str], str]) -> str:
+        return translate(_EXPECTED[self.type]) % {"limit": MAX_VALUE, "choices": ", ".join(self.choices)}
 
 
 COUNTER = ContextField(name=HANDOFF_COUNT, type="number", default="0")

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from agents_app.guardrails import keywords, patterns
+from agents_app.wording import gettext
 
 from .base import (
     Choice,
@@ -56,9 +57,13 @@ class HandoffSpec(Value):
     def _check(self) -> Self:
         names = [*BRIEFING, *(field.name for field in self.fields)]
         if repeated := next((name for name in names if names.count(name) > 1), None):
-            raise FieldFault("fields", f"The name “{repeated}” is taken, by the briefing or another field")
+            raise FieldFault(
+                "fields",
+                gettext("The name “%(repeated)s” is taken, by the briefing or another field")
+                % {"repeated": repeated},
+            )
         if self.sees == "fields" and not self.fields:
-            raise FieldFault("fields", "The next agent sees only the fields, so name at least one")
+            raise FieldFault("fields", gettext("The next agent sees only the fields, so name at least one"))
         return self
 
     @property
@@ -96,7 +101,7 @@ class RouteSpec(Value):
     @model_validator(mode="after")
     def _check(self) -> Self:
         if bool(self.to) == self.to_person:
-            raise FieldFault("to", "Send the conversation either to an agent or to a person")
+            raise FieldFault("to", gettext("Send the conversation either to an agent or to a person"))
         return self
 
     @property

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
+from agents_app.wording import gettext, listed
+
 from .base import Text
 
 MAX_DEPTH = 5
@@ -27,13 +29,21 @@ def _validator(text: str) -> Any:
         _check_keywords(schema, depth=0)
         Draft202012Validator.check_schema(schema)
     except json.JSONDecodeError as error:
-        raise ValueError(f"The schema is not JSON: {error.msg}, on its line {error.lineno}") from None
+        raise ValueError(
+            gettext("The schema is not JSON: %(msg)s, on its line %(lineno)s")
+            % {"msg": error.msg, "lineno": error.lineno}
+        ) from None
     except RecursionError:
-        raise ValueError(f"The schema is nested more than {MAX_DEPTH} deep") from None
+        raise ValueError(
+            gettext("The schema is nested more than %(limit)s deep") % {"limit": MAX_DEPTH}
+        ) from None
     except SchemaError as error:
-        raise ValueError(f"The schema is faulty at {error.json_path}: {error.message}") from None
+        raise ValueError(
+            gettext("The schema is faulty at %(json_path)s: %(message)s")
+            % {"json_path": error.json_path, "message": error.message}
+        ) from None
     if not isinstance(schema, dict) or schema.get("type") != "object" or not schema.get("properties"):
-        raise ValueError('The schema needs "type": "object" and some "properties"')
+        raise ValueError(gettext('The schema needs "type": "object" and some "properties"'))
     return Draft202012Validator(schema)
 
 
@@ -43,7 +53,10 @@ def _check_keywords(schema: Any, depth: int) -> None:
     if depth > MAX_DEPTH:
         raise RecursionError
     if unknown := schema.keys() - _KEYWORDS:
-        raise ValueError(f"The schema may not use “{min(unknown)}”. It may use {', '.join(_KEYWORDS)}")
+        raise ValueError(
+            gettext("The schema may not use “%(keyword)s”. It may use %(names)s")
+            % {"keyword": min(unknown), "names": listed(_KEYWORDS)}
+        )
     properties, alternatives = schema.get("properties"), schema.get("anyOf")
     parts = [schema.get("items"), schema.get("additionalProperties")]
     parts += properties.values() if isinstance(properties, dict) else ()

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
+from agents_app.wording import gettext
+
 from .conditions import value_at
 from .context import as_text
 
@@ -32,4 +34,6 @@ def placeholder_faults(text: str, known: Collection[str]) -> Iterator[str]:
         match = _PLACEHOLDER.fullmatch(attempt)
         if not match or match[1] not in known:
             choices = ", ".join(f"{{{{ {path} }}}}" for path in known)
-            yield f"“{attempt}” cannot be filled in. Write one of these, and nothing more: {choices}"
+            yield gettext(
+                "“%(attempt)s” cannot be filled in. Write one of these, and nothing more: %(choices)s"
+            ) % {"attempt": attempt, "choices": choices}

@@ -5,6 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from agents_app.wording import gettext, listed, pgettext
+
 from .conditions import ORDERINGS, Clause, clauses
 from .context import COUNTER, HANDOFF_COUNT, ContextField
 from .edges import HandoffSpec, RouteSpec
@@ -56,8 +58,14 @@ def check_references(spec: TeamSpec, *, tools: Mapping[str, Tool], providers: Co
 def _team_faults(spec: TeamSpec, scope: Scope) -> Faults:
     yield from _at("entry", _unknown_agents([spec.entry], scope))
     yield from instruction_faults(spec.instructions, scope)
-    yield from _at("agents", _repeats("Two agents have the slug", (agent.slug for agent in spec.agents)))
-    yield from _at("context", _repeats("Two fields have the name", (field.name for field in spec.context)))
+    yield from _at(
+        "agents",
+        _repeats(gettext("Two agents have the slug “%(name)s”"), (agent.slug for agent in spec.agents)),
+    )
+    yield from _at(
+        "context",
+        _repeats(gettext("Two fields have the name “%(name)s”"), (field.name for field in spec.context)),
+    )
     yield from _each("context", spec.context, context_faults, scope)
     yield from _each("routes", spec.routes, route_faults, scope)
     yield from _each("rules", spec.rules, rule_faults, scope)
@@ -68,7 +76,7 @@ def _team_faults(spec: TeamSpec, scope: Scope) -> Faults:
 
 def context_faults(field: ContextField, scope: Scope) -> Faults:
     if field.name == HANDOFF_COUNT:
-        yield ("name",), "Every team has this field already, and the desk keeps it"
+        yield ("name",), gettext("Every team has this field already, and the desk keeps it")
 
 
 def instruction_faults(instructions: str, scope: Scope) -> Faults:
@@ -83,7 +91,11 @@ def agent_faults(agent: AgentSpec, scope: Scope) -> Faults:
     yield from _provider_faults(agent.provider, scope)
     yield from _at("tools", _unknown_tools(agent.tools, scope))
     if SET_CONTEXT in agent.tools and not any("model" in field.set_by for field in scope.context.values()):
-        yield ("tools",), f"{SET_CONTEXT} needs a context field that the model may set. Add one first"
+        yield (
+            ("tools",),
+            gettext("%(tool)s needs a context field that the model may set. Add one first")
+            % {"tool": SET_CONTEXT},
+        )
 
 
 def _edge_faults(agent: AgentSpec, scope: Scope) -> Faults:
@@ -91,15 +103,15 @@ def _edge_faults(agent: AgentSpec, scope: Scope) -> Faults:
     consulted = [edge.agent for edge in agent.consults]
     tool_names = [*agent.tools, *(edge.tool_name for edge in agent.consults), SEND_REPLY]
     tool_names += {edge.to: edge.tool_name for edge in agent.handoffs}.values()
-    yield from _at("handoffs", _repeats("There are two handoffs to", targets))
-    yield from _at("tools", _repeats("Two tools or handoffs have the name", tool_names))
+    yield from _at("handoffs", _repeats(gettext("There are two handoffs to “%(name)s”"), targets))
+    yield from _at("tools", _repeats(gettext("Two tools or handoffs have the name “%(name)s”"), tool_names))
     yield from _each("handoffs", agent.handoffs, handoff_faults, scope)
     yield from _at("consults", _unknown_agents(consulted, scope))
     yield from _each("rules", agent.rules, rule_faults, scope, agent.slug)
     if agent.slug in targets:
-        yield ("handoffs", targets.index(agent.slug)), "The agent hands off to itself"
+        yield ("handoffs", targets.index(agent.slug)), gettext("The agent hands off to itself")
     if agent.slug in consulted:
-        yield ("consults", consulted.index(agent.slug)), "The agent consults itself"
+        yield ("consults", consulted.index(agent.slug)), gettext("The agent consults itself")
 
 
 def _endless_handoffs(agent: AgentSpec, spec: TeamSpec) -> Faults:
@@ -108,7 +120,7 @@ def _endless_handoffs(agent: AgentSpec, spec: TeamSpec) -> Faults:
         if slug not in spec.by_slug or not spec.by_slug[slug].must_hand_off:
             return
         reached += [edge.to for edge in spec.by_slug[slug].handoffs if edge.to not in reached]
-    yield ("must_hand_off",), "No handoff leads from here to an agent that may answer"
+    yield ("must_hand_off",), gettext("No handoff leads from here to an agent that may answer")
 
 
 def handoff_faults(handoff: HandoffSpec, scope: Scope) -> Faults:
@@ -116,7 +128,10 @@ def handoff_faults(handoff: HandoffSpec, scope: Scope) -> Faults:
     yield from _switch_faults(handoff, scope)
     for name in (field.name for field in handoff.fields if field.name in scope.readable):
         if "model" not in scope.readable[name].set_by:
-            yield ("fields",), f"“{name}” is a context field that the model may not set"
+            yield (
+                ("fields",),
+                gettext("“%(name)s” is a context field that the model may not set") % {"name": name},
+            )
 
 
 def route_faults(route: RouteSpec, scope: Scope) -> Faults:
@@ -132,9 +147,9 @@ def _switch_faults(edge: HandoffSpec | RouteSpec, scope: Scope) -> Faults:
         if (field := scope.context.get(name)) is None:
             yield ("sets",), _no_such_field(name, scope.context)
         elif "handoff" not in field.set_by:
-            yield ("sets",), f"Handoffs and routing rules may not set “{name}”"
+            yield ("sets",), gettext("Handoffs and routing rules may not set “%(name)s”") % {"name": name}
         elif field.read_if_valid(value) is None:
-            yield ("sets",), f"“{name}” takes {field.expects}"
+            yield ("sets",), field.misfit
 
 
 def rule_faults(rule: RuleSpec, scope: Scope, agent: str = "") -> Faults:
@@ -142,12 +157,14 @@ def rule_faults(rule: RuleSpec, scope: Scope, agent: str = "") -> Faults:
     yield from _at("tools", _unknown_tools(rule.tools, scope))
     for name in rule.tools:
         if name in scope.tools and rule.stage not in (stages := scope.tools[name].checked_at):
-            cause = f"{name} has acted by the time of its result, so check what agents pass to it"
-            yield ("tools",), cause if stages else f"No rule checks {name}"
+            cause = gettext(
+                "%(name)s has acted by the time of its result, so check what agents pass to it"
+            ) % {"name": name}
+            yield ("tools",), cause if stages else gettext("No rule checks %(name)s") % {"name": name}
     if rule.stage == "output":
         known = {path for slug, paths in scope.outputs.items() if agent in ("", slug) for path in paths}
         if rule.condition and not known:
-            yield ("condition",), "On replies, a condition needs an agent with a structured output"
+            yield ("condition",), gettext("On replies, a condition needs an agent with a structured output")
             return
     else:
         tools = [tool for name, tool in scope.tools.items() if name in rule.tools or not rule.tools]
@@ -158,8 +175,12 @@ def rule_faults(rule: RuleSpec, scope: Scope, agent: str = "") -> Faults:
         if clause.field.startswith("context."):
             yield from _at("condition", _context_clause_faults(clause, scope))
         elif clause.field not in known:
-            choices = ", ".join(sorted(known)) or "none"
-            yield ("condition",), f"“{clause.field}” is not a field of what the rule checks. It has {choices}"
+            choices = listed(sorted(known)) or pgettext("fields", "none")
+            yield (
+                ("condition",),
+                gettext("“%(field)s” is not a field of what the rule checks. It has %(choices)s")
+                % {"field": clause.field, "choices": choices},
+            )
 
 
 def _context_clause_faults(clause: Clause, scope: Scope) -> Iterator[str]:
@@ -167,31 +188,49 @@ def _context_clause_faults(clause: Clause, scope: Scope) -> Iterator[str]:
     if (field := scope.readable.get(name)) is None:
         yield _no_such_field(name, scope.readable)
     elif clause.test in ORDERINGS and field.type != "number":
-        yield f"“{name}” is not a number, so it cannot be compared with {clause.test}"
+        yield gettext("“%(name)s” is not a number, so it cannot be compared with %(test)s") % {
+            "name": name,
+            "test": clause.test,
+        }
     elif any(field.read_if_valid(value) is None for value in clause.values):
-        yield f"“{name}” takes {field.expects}"
+        yield field.misfit
 
 
 def _no_such_field(name: str, fields: Collection[str]) -> str:
-    return f"The team has no context field “{name}”. It has {', '.join(fields) or 'none yet'}"
+    names = listed(fields) or gettext("none yet")
+    return gettext("The team has no context field “%(name)s”. It has %(names)s") % {
+        "name": name,
+        "names": names,
+    }
 
 
 def _provider_faults(name: str, scope: Scope) -> Faults:
     if name and name not in scope.providers:
-        yield ("provider",), f"The provider “{name}” must first be added in the admin"
+        yield (
+            ("provider",),
+            gettext("The provider “%(name)s” must first be added in the admin") % {"name": name},
+        )
 
 
 def _unknown_tools(names: Iterable[str], scope: Scope) -> Iterator[str]:
-    choices = ", ".join(sorted(scope.tools))
-    return (f"There is no tool “{name}”. Choose from {choices}" for name in names if name not in scope.tools)
+    choices = listed(sorted(scope.tools))
+    return (
+        gettext("There is no tool “%(name)s”. Choose from %(choices)s") % {"name": name, "choices": choices}
+        for name in names
+        if name not in scope.tools
+    )
 
 
 def _unknown_agents(slugs: Iterable[str], scope: Scope) -> Iterator[str]:
-    return (f"The agent “{slug}” is not in the team" for slug in slugs if slug not in scope.outputs)
+    return (
+        gettext("The agent “%(slug)s” is not in the team") % {"slug": slug}
+        for slug in slugs
+        if slug not in scope.outputs
+    )
 
 
 def _repeats(words: str, names: Iterable[str]) -> Iterator[str]:
-    return (f"{words} “{name}”" for name, count in Counter(names).items() if count > 1)
+    return (words % {"name": name} for name, count in Counter(names).items() if count > 1)
 
 
 def _at(key: str, messages: Iterable[str]) -> Faults:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 
 from agents_app.guardrails import keywords, patterns, personal_data
 from agents_app.guardrails.language import Language
+from agents_app.wording import either, gettext, pgettext
 
 from .base import FieldFault, Label, LanguageCode, Slug, Term, Text, Value, check_pattern
 from .conditions import Condition
@@ -39,6 +40,15 @@ KINDS = {
     "judge": RuleKind(("question", "provider", "model")),
 }
 SETTINGS = {setting for kind in KINDS.values() for setting in kind.settings}
+
+
+def _stage_in_words(stage: Stage) -> str:
+    return {
+        "input": pgettext("what a rule checks", "input"),
+        "output": pgettext("what a rule checks", "output"),
+        "tool_arguments": pgettext("what a rule checks", "tool arguments"),
+        "tool_result": pgettext("what a rule checks", "tool result"),
+    }[stage]
 
 
 class RuleSpec(Value):
@@ -77,12 +87,18 @@ class RuleSpec(Value):
         kind = KINDS[self.kind]
         needed = kind.settings[0]
         if not getattr(self, needed) and (self.kind, self.stage) != ("language", "output"):
-            raise FieldFault(needed, "This kind of rule needs this")
+            raise FieldFault(needed, gettext("This kind of rule needs this"))
         for name in sorted(SETTINGS.difference(kind.settings)):
             if getattr(self, name):
-                raise FieldFault(name, f"A rule of the kind “{self.kind}” does not take this")
+                raise FieldFault(
+                    name, gettext("A rule of the kind “%(kind)s” does not take this") % {"kind": self.kind}
+                )
         if (self.limit or 0) > kind.max_limit:
-            raise FieldFault("limit", f"For this kind of rule it may be {kind.max_limit} at most")
+            raise FieldFault(
+                "limit",
+                gettext("For this kind of rule it may be %(max_limit)s at most")
+                % {"max_limit": kind.max_limit},
+            )
         for pattern in self.terms if self.kind == "pattern" else ():
             try:
                 check_pattern(pattern)
@@ -94,14 +110,18 @@ class RuleSpec(Value):
     def _check_use(self) -> Self:
         kind = KINDS[self.kind]
         if self.stage not in kind.stages:
-            stages = " or ".join(stage.replace("_", " ") for stage in kind.stages)
-            raise FieldFault("stage", f"A rule of the kind “{self.kind}” can check only {stages}")
+            stages = either(map(_stage_in_words, kind.stages))
+            raise FieldFault(
+                "stage",
+                gettext("A rule of the kind “%(kind)s” can check only %(stages)s")
+                % {"kind": self.kind, "stages": stages},
+            )
         if self.tools and self.stage not in TOOL_STAGES:
-            raise FieldFault("tools", "Only a rule on tool arguments or results names tools")
+            raise FieldFault("tools", gettext("Only a rule on tool arguments or results names tools"))
         if self.action == "mask" and not kind.reads_words:
-            raise FieldFault("action", "Only keywords, patterns and personal data can be masked")
+            raise FieldFault("action", gettext("Only keywords, patterns and personal data can be masked"))
         if self.action == "block" and not self.reply:
-            raise FieldFault("reply", "A rule that blocks needs a reply for the customer")
+            raise FieldFault("reply", gettext("A rule that blocks needs a reply for the customer"))
         return self
 
     @property

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from agents_app.wording import gettext
+
 from .base import FieldFault, Label, LanguageCode, Slug, Text, Value
 from .context import ContextField
 from .edges import ConsultSpec, HandoffSpec, RouteSpec
@@ -47,11 +49,13 @@ class AgentSpec(Value):
     @model_validator(mode="after")
     def _check_output(self) -> Self:
         if self.output_schema and not self.output_template:
-            raise FieldFault("output_template", "A structured output needs wording for the customer")
+            raise FieldFault("output_template", gettext("A structured output needs wording for the customer"))
         if (self.output_template or self.output_template_zh) and not self.output_schema:
-            raise FieldFault("output_schema", "The wording needs the fields of a structured output")
+            raise FieldFault("output_schema", gettext("The wording needs the fields of a structured output"))
         if self.output_schema and self.must_hand_off:
-            raise FieldFault("must_hand_off", "Such an agent never replies, so it has no structured output")
+            raise FieldFault(
+                "must_hand_off", gettext("Such an agent never replies, so it has no structured output")
+            )
         return self
 
 

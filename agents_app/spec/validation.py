@@ -1,10 +1,12 @@
 """Say in words why data is not a team."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import ValidationError
+
+from agents_app.wording import either, gettext, gettext_noop, labelled, with_full_stop
 
 from .base import FieldFault
 from .team import TeamSpec
@@ -22,9 +24,8 @@ class Problem:
     line: int = 0
 
     def __str__(self) -> str:
-        return ": ".join(
-            filter(None, (f"Line {self.line}" if self.line else "", self.place, f"{self.message}."))
-        )
+        line = gettext("Line %(line)s") % {"line": self.line} if self.line else ""
+        return labelled(line, labelled(self.place, with_full_stop(self.message)))
 
 
 class InvalidTeam(Exception):
@@ -50,19 +51,43 @@ def explain(error: ValidationError, data: Any) -> Iterator[Problem]:
             continue
         if isinstance(cause, FieldFault):
             location += (cause.field,)
-        message = _MESSAGES.get(fault["type"], fault["msg"].removeprefix("Value error, "))
-        yield problem_at(location, message, data)
+        yield problem_at(location, _message(fault), data)
+
+
+def _message(fault: Mapping[str, Any]) -> str:
+    if fault["type"] not in _MESSAGES:
+        return str(fault["msg"]).removeprefix("Value error, ")
+    values = {
+        name: f"{value:g}" if isinstance(value, float) else value
+        for name, value in fault.get("ctx", {}).items()
+    }
+    if "expected" in values:
+        values["expected"] = either(values["expected"].split(" or "))
+    return gettext(_MESSAGES[fault["type"]]) % values
 
 
 _MESSAGES = {
-    "missing": "This key is needed",
-    "extra_forbidden": "This key is not known",
-    "model_type": "Expected keys and values",
-    "dict_type": "Expected keys and values",
-    "tuple_type": "Expected a list",
-    "string_type": "Expected text. Put it in quotes, or on the lines after a |",
-    "too_short": "Needs at least one item",
-    "string_too_short": "May not be blank",
+    "missing": gettext_noop("This key is needed"),
+    "extra_forbidden": gettext_noop("This key is not known"),
+    "model_type": gettext_noop("Expected keys and values"),
+    "dict_type": gettext_noop("Expected keys and values"),
+    "tuple_type": gettext_noop("Expected a list"),
+    "string_type": gettext_noop("Expected text. Put it in quotes, or on the lines after a |"),
+    "too_short": gettext_noop("Needs at least one item"),
+    "string_too_short": gettext_noop("May not be blank"),
+    # Pydantic's own words, which it does not translate.
+    "literal_error": gettext_noop("Input should be %(expected)s"),
+    "string_too_long": gettext_noop("String should have at most %(max_length)s characters"),
+    "too_long": gettext_noop(
+        "Tuple should have at most %(max_length)s items after validation, not %(actual_length)s"
+    ),
+    "greater_than": gettext_noop("Input should be greater than %(gt)s"),
+    "greater_than_equal": gettext_noop("Input should be greater than or equal to %(ge)s"),
+    "less_than_equal": gettext_noop("Input should be less than or equal to %(le)s"),
+    "finite_number": gettext_noop("Input should be a finite number"),
+    "int_parsing": gettext_noop("Input should be a valid integer, unable to parse string as an integer"),
+    "float_parsing": gettext_noop("Input should be a valid number, unable to parse string as a number"),
+    "bool_parsing": gettext_noop("Input should be a valid boolean, unable to interpret input"),
 }
 
 
@@ -83,4 +108,4 @@ def _place(location: Location, data: Any) -> Iterator[str]:
             yield key
         else:
             data = data[key]
-            yield item_name(data) or f"item {key + 1}"
+            yield item_name(data) or gettext("item %(number)s") % {"number": key + 1}

@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from agents_app.wording import gettext, gettext_noop, listed
+
 from .team import FORMAT, TeamSpec
 from .validation import InvalidTeam, Location, Problem, parse_team
 
@@ -15,9 +17,11 @@ MAX_BYTES = 2**20
 MAX_DEPTH = 16
 
 _HINTS = {
-    "'\\t'": "indent with spaces, not tabs",
-    "mapping values": "check the indentation, and put quotes around a value that holds a colon",
-    "expected <block end>": "check the indentation, and put quotes around a value that starts with { or [",
+    "'\\t'": gettext_noop("indent with spaces, not tabs"),
+    "mapping values": gettext_noop("check the indentation, and put quotes around a value that holds a colon"),
+    "expected <block end>": gettext_noop(
+        "check the indentation, and put quotes around a value that starts with { or ["
+    ),
 }
 
 Check = Callable[[TeamSpec], None]
@@ -31,9 +35,9 @@ class _Loader(yaml.BaseLoader):
     def compose_node(self, parent: Any, index: Any) -> Any:
         event = self.peek_event()  # type: ignore[no-untyped-call]
         if isinstance(event, yaml.AliasEvent):
-            raise _fault("aliases are not supported; write the value out", event.start_mark)
+            raise _fault(gettext("aliases are not supported; write the value out"), event.start_mark)
         if self.depth > MAX_DEPTH:
-            raise _fault(f"nested more than {MAX_DEPTH} deep", event.start_mark)
+            raise _fault(gettext("nested more than %(limit)s deep") % {"limit": MAX_DEPTH}, event.start_mark)
         self.depth += 1
         node = super().compose_node(parent, index)
         self.depth -= 1
@@ -46,7 +50,7 @@ class _Loader(yaml.BaseLoader):
             # JSON writes an emoji as two escapes, which this joins. Half of one fails here.
             token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
         except (ValueError, OverflowError):
-            raise _fault("an escape names a character that does not exist", start) from None
+            raise _fault(gettext("an escape names a character that does not exist"), start) from None
         return token
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
@@ -54,7 +58,9 @@ class _Loader(yaml.BaseLoader):
         seen = set()
         for key, _ in node.value:
             if key.value in seen:
-                raise _fault(f"the key “{key.value}” appears twice", key.start_mark)
+                raise _fault(
+                    gettext("the key “%(value)s” appears twice") % {"value": key.value}, key.start_mark
+                )
             seen.add(key.value)
         return {key: value for key, value in mapping.items() if value != ""}
 
@@ -83,16 +89,18 @@ def load_team(content: bytes, check: Check | None = None) -> TeamSpec:
 
 def _read_yaml(content: bytes) -> tuple[Any, Any]:
     if len(content) > MAX_BYTES:
-        raise InvalidTeam("A team file may be 1 MiB at most")
+        raise InvalidTeam(gettext("A team file may be 1 MiB at most"))
     try:
         loader = _Loader(content)
         root = loader.get_single_node()
         return root, root and loader.construct_document(root)
     except yaml.MarkedYAMLError as error:
-        hint = next((hint for words, hint in _HINTS.items() if words in str(error.problem)), None)
+        hint = next((gettext(hint) for words, hint in _HINTS.items() if words in str(error.problem)), None)
         raise _fault(hint or str(error.problem), error.problem_mark) from None
     except yaml.reader.ReaderError as error:
-        raise InvalidTeam(f"The file is not UTF-8 text ({error.reason}). Save it as UTF-8") from None
+        raise InvalidTeam(
+            gettext("The file is not UTF-8 text (%(reason)s). Save it as UTF-8") % {"reason": error.reason}
+        ) from None
 
 
 def _line_of(node: Any, location: Location) -> int:
@@ -119,7 +127,10 @@ def read_team(name: str, check: Check | None = None) -> TeamSpec:
     bundled = bundled_teams()
     path = Path(name) if Path(name).is_file() else bundled.get(name)
     if path is None:
-        raise InvalidTeam(f"“{name}” is neither a file nor a bundled team ({', '.join(bundled)})")
+        raise InvalidTeam(
+            gettext("“%(name)s” is neither a file nor a bundled team (%(names)s)")
+            % {"name": name, "names": listed(bundled)}
+        )
     with path.open("rb") as file:
         return load_team(file.read(MAX_BYTES + 1), check)
 
