@@ -6,6 +6,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
+from django.utils.translation import gettext, gettext_noop
 
 from agents_app.spec.diff import TEAM_PART, Change, changes_between, changes_in_data, with_parts
 from agents_app.spec.team import TeamSpec
@@ -13,6 +14,7 @@ from agents_app.spec.validation import InvalidTeam
 
 from .drafts import editing, lock_team, write_draft
 from .models import Provider, Release, Team
+from .models.releases import AGENT_ROLLED_BACK, ROLLED_BACK
 from .specs import check_providers, check_team, draft_data, draft_spec, live_spec, release_spec
 
 NO_TEAM = "new"
@@ -46,7 +48,9 @@ def version_of(team: Team) -> str:
 
 def _check_unchanged(reviewed: str, version: str) -> None:
     if reviewed and reviewed != version:
-        raise InvalidTeam("The team has changed since you opened this page. Look at the changes again")
+        raise InvalidTeam(
+            gettext("The team has changed since you opened this page. Look at the changes again")
+        )
 
 
 @transaction.atomic
@@ -54,7 +58,7 @@ def discard_draft(team: Team, *, by: User | None, reviewed: str = "") -> None:
     team = lock_team(team.pk)
     _check_unchanged(reviewed, version_of(team))
     if live := live_spec(team):
-        _replace_draft(team, live, by=by, how="Discarded the unpublished changes")
+        _replace_draft(team, live, by=by, how=gettext_noop("Discarded the unpublished changes"))
 
 
 def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: str = "") -> Release:
@@ -67,11 +71,13 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
         _check_unchanged(reviewed, version_of(team))
         live, spec = live_spec(team), release_spec(release.digest)
         assert live
-        note = f"Rolled back to release {release.number}."
+        note = ROLLED_BACK % {"number": release.number}
         if agent:
             if agent not in spec.by_slug:
-                raise InvalidTeam(f"{release} has no agent “{agent}”")
-            note = f"Rolled {spec.agent(agent).name} back to release {release.number}."
+                raise InvalidTeam(
+                    gettext("%(release)s has no agent “%(agent)s”") % {"release": release, "agent": agent}
+                )
+            note = AGENT_ROLLED_BACK % {"agent": spec.agent(agent).name, "number": release.number}
             check_team(spec := with_parts(live, spec, [agent]))
         check_providers(spec)
         with suppress(InvalidTeam):  # The draft stays whole, and the caller sees that it differs.
@@ -82,7 +88,9 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
 def _follow_in_draft(team: Team, was_live: TeamSpec, restored: TeamSpec, by: User | None) -> None:
     draft = draft_spec(team)
     untouched = {TEAM_PART, *was_live.by_slug, *restored.by_slug} - _changed_parts(was_live, draft)
-    _replace_draft(team, with_parts(draft, restored, untouched), by=by, how="Followed a rollback")
+    _replace_draft(
+        team, with_parts(draft, restored, untouched), by=by, how=gettext_noop("Followed a rollback")
+    )
 
 
 def _go_live(team: Team, spec: TeamSpec, by: User | None, note: str) -> Release:
@@ -91,7 +99,7 @@ def _go_live(team: Team, spec: TeamSpec, by: User | None, note: str) -> Release:
     with transaction.atomic():
         if lock_team(team.pk).live_release_id != team.live_release_id:
             raise InvalidTeam(
-                "Someone else has just published this team. Look at their release, then try again"
+                gettext("Someone else has just published this team. Look at their release, then try again")
             )
         team.live_release = Release.objects.create(
             team=team,
@@ -129,7 +137,7 @@ def import_team(spec: TeamSpec, *, by: User | None = None, reviewed: str = "") -
     check_team(spec)
     team, is_new = Team.objects.get_or_create(slug=spec.slug)
     _check_unchanged(reviewed, NO_TEAM if is_new else version_of(lock_team(team.pk)))
-    _replace_draft(team, spec, by=by, how="Imported a file")
+    _replace_draft(team, spec, by=by, how=gettext_noop("Imported a file"))
     return team
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils.translation import gettext
 
 from agents_app.spec.diff import changes_between, changes_in_data
 from agents_app.spec.team import TeamSpec
@@ -50,9 +51,14 @@ def reason_to_review(team: Team, user: User) -> str:
     for edit in team.edits.order_by("-pk").iterator(chunk_size=20):
         if touched := pending & {subject(each["part"], each["place"]) for each in edit.changes}:
             if team.live_release and edit.at < team.live_release.published_at:
-                return "the draft also has changes that were rolled back, or left out of the last release"
+                return gettext(
+                    "Not published yet: the draft also has changes that were rolled back, or left out of "
+                    "the last release."
+                )
             if edit.author != user.get_username():
-                return f"the draft also has changes by {edit.author or 'a command'}"
+                return gettext("Not published yet: the draft also has changes by %(author)s.") % {
+                    "author": edit.shown_author
+                }
         if not (pending := pending - touched):
             break
     return ""
@@ -64,7 +70,7 @@ def write_draft(team: Team, spec: TeamSpec) -> None:
     named |= {edge.to for agent in spec.agents for edge in agent.handoffs}
     named |= {edge.agent for agent in spec.agents for edge in agent.consults}
     if missing := named - spec.by_slug.keys():
-        raise InvalidTeam(f"The agent “{min(missing)}” is not in the team")
+        raise InvalidTeam(gettext("The agent “%(slug)s” is not in the team") % {"slug": min(missing)})
     data = spec.model_dump(mode="json")
     providers = dict(Provider.objects.values_list("name", "pk"))
 

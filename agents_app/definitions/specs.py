@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from django.utils.translation import gettext
+
 from agents_app.runtime.tools import TOOLS
 from agents_app.spec import context
 from agents_app.spec.output import output_fields
@@ -50,7 +52,9 @@ def draft_spec(team: Team) -> TeamSpec:
     data = draft_data(team)
     if not data["entry"]:
         raise InvalidTeam(
-            "Choose the team's entry agent" if data["agents"] else "Add an agent to the team first"
+            gettext("Choose the team's entry agent")
+            if data["agents"]
+            else gettext("Add an agent to the team first")
         )
     return parse_team(data)
 
@@ -63,7 +67,9 @@ def check_team(spec: TeamSpec) -> None:
 def check_providers(spec: TeamSpec) -> None:
     """All that can keep a team that has been live from running again."""
     if gone := spec.providers - _provider_names():
-        raise InvalidTeam(f"The provider “{min(gone)}” must first be added in the admin again")
+        raise InvalidTeam(
+            gettext("The provider “%(name)s” must first be added in the admin again") % {"name": min(gone)}
+        )
 
 
 def draft_scope(team: Team) -> Scope:

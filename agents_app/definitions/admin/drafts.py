@@ -11,6 +11,7 @@ from django.db import models
 from django.forms import Textarea
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext, gettext_noop
 
 from agents_app.spec.advice import warnings
 from agents_app.spec.validation import InvalidTeam
@@ -22,11 +23,16 @@ from ..specs import release_spec
 from .forms import DraftForm
 
 MAY_PUBLISH = "definitions.publish_team"
-SAVED = "Saved in the admin"
+SAVED = gettext_noop("Saved in the admin")
 
 
-def announce(request: HttpRequest, release: Release, prefix: str = "") -> None:
-    messages.success(request, f"{prefix}{release} of {release.team} is live from the next turn on.")
+def announce(request: HttpRequest, release: Release, *, rolled_back: bool = False) -> None:
+    news = (
+        gettext("Rolled back. %(release)s of %(team)s is live from the next turn on.")
+        if rolled_back
+        else gettext("%(release)s of %(team)s is live from the next turn on.")
+    )
+    messages.success(request, news % {"release": release, "team": release.team})
     for warning in warnings(release_spec(release.digest)):
         messages.warning(request, warning)
 
@@ -86,11 +92,15 @@ class DraftAdmin(admin.ModelAdmin):
             try:
                 version = version_of(team)
                 if reason := reason_to_review(team, user):
-                    messages.warning(request, f"Not published yet: {reason}.")
+                    messages.warning(request, reason)
                     return redirect("studio:publish", team.pk)
                 announce(request, publish_team(team, by=user, reviewed=version))
             except InvalidTeam as invalid:
-                self.message_user(request, f"Saved, but not published. {invalid}", messages.ERROR)
+                self.message_user(
+                    request,
+                    gettext("Saved, but not published. %(problems)s") % {"problems": invalid},
+                    messages.ERROR,
+                )
         stays = {"_continue", "_addanother"}.intersection(request.POST)
         return (
             response
@@ -101,7 +111,10 @@ class DraftAdmin(admin.ModelAdmin):
     def _ask_for_team(self, request: HttpRequest) -> HttpResponse:
         if not self.has_add_permission(request):
             raise PermissionDenied
-        context = {"title": f"Add {self.opts.verbose_name}", "teams": Team.objects.order_by("name")}
+        context = {
+            "title": gettext("Add %(kind)s") % {"kind": self.opts.verbose_name},
+            "teams": Team.objects.order_by("name"),
+        }
         return render(
             request, "admin/definitions/choose_team.html", self.admin_site.each_context(request) | context
         )

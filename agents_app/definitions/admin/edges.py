@@ -1,5 +1,7 @@
 from django.contrib import admin
 from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext
 
 from ..models import Consultation, Handoff, Part, Route
 from .drafts import DraftAdmin
@@ -13,6 +15,7 @@ class EdgeAdmin(DraftAdmin):
     list_select_related = ["source__team", "target"]
     ordering = ["source__team", "source", "pk"]
 
+    @admin.display(description=_("described as"))
     def described_as(self, edge: Handoff | Consultation) -> str:
         return Truncator(edge.description).chars(140)
 
@@ -33,17 +36,20 @@ class RouteAdmin(DraftAdmin):
     fieldsets = [
         (None, {"fields": ["name", "position", "team", "version"]}),
         (
-            "When a message comes",
+            _("When a message comes"),
             {
                 "fields": ["keywords", "patterns", "language", "when", "while_with"],
-                "description": "All that you fill in must be met. With nothing filled in, every message is.",
+                "description": _(
+                    "All that you fill in must be met. With nothing filled in, every message is."
+                ),
             },
         ),
         (
-            "Send the conversation, with no model call, to",
+            _("Send the conversation, with no model call, to"),
             {"fields": ["target", "to_person", "sees", "sets"]},
         ),
     ]
 
+    @admin.display(description=_("goes to"))
     def goes_to(self, route: Route) -> str:
-        return str(route.target or "A person")
+        return str(route.target or pgettext("studio", "A person"))

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
 
 
 class LinesField(forms.CharField):
@@ -28,7 +29,10 @@ class LinesField(forms.CharField):
 def parse_line(pattern: str, line: str, example: str) -> re.Match[str]:
     if match := re.fullmatch(pattern, line):
         return match
-    raise forms.ValidationError(f"“{line}” cannot be read. Write it like this: {example}")
+    raise forms.ValidationError(
+        gettext("“%(line)s” cannot be read. Write it like this: %(example)s")
+        % {"line": line, "example": example}
+    )
 
 
 class UpdatesField(LinesField):
@@ -38,7 +42,7 @@ class UpdatesField(LinesField):
     def value_of(self, lines: list[str]) -> dict[str, str]:
         pairs = [parse_line(r"([^\s=:]+)\s*[=:：]\s*(.+)", line, "stage = refund") for line in lines]
         if len(updates := {pair[1]: pair[2] for pair in pairs}) < len(pairs):
-            raise forms.ValidationError("A field is named twice.")
+            raise forms.ValidationError(gettext("A field is named twice."))
         return updates
 
 
@@ -52,7 +56,7 @@ class HandoffFieldsField(LinesField):
         ]
 
     def value_of(self, lines: list[str]) -> list[dict[str, Any]]:
-        example = "priority (low, high): How urgent it is"
+        example = gettext("priority (low, high): How urgent it is")
         fields = [
             parse_line(r"([^\s(:：]+)\s*(?:\(([^)]*)\))?\s*(?:[:：]\s*(.*))?", line, example)
             for line in lines

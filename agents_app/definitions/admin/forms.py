@@ -6,6 +6,8 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.utils.html import format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ValidationError
 
 from agents_app.runtime.tools import TOOLS
@@ -16,13 +18,30 @@ from agents_app.spec.references import Faults, Scope
 from agents_app.spec.rules import RuleSpec
 from agents_app.spec.team import AgentSpec
 from agents_app.spec.validation import Location, explain
+from agents_app.wording import labelled, listed, with_full_stop
 
 from ..models import Agent, Team
 from ..models.parts import LANGUAGE_CHOICES
+from ..phrasebook import Phrasebook
 from ..specs import draft_scope
 from .fields import HandoffFieldsField, LinesField, TicksField, UpdatesField
 from .overwrites import OverwriteGuard
 from .schema_field import SchemaField
+
+# How the tools' descriptions start. Models read those, so they are in English.
+_TOOL_CAPTIONS = Phrasebook(
+    _("Pass the conversation to a person"),
+    _("Remember something that the customer has told you, for the rest of the conversation"),
+    _("Look up one of the customer's orders"),
+    _("Request a refund"),
+    _("List the customer's latest refunds and where each stands"),
+    _(
+        "Take back an order's refund requests that still wait for approval, when the customer says so in "
+        "words such as withdraw, 撤回"
+    ),
+    _("Leave a task for staff, such as an exchange or a new address"),
+    _("Search the help articles for policies and how-to questions"),
+)
 
 
 class DraftForm(OverwriteGuard):
@@ -40,11 +59,10 @@ class DraftForm(OverwriteGuard):
             if isinstance(field, forms.ModelChoiceField) and field.queryset.model is Agent:  # type: ignore[union-attr]
                 field.queryset = Agent.objects.filter(team=self.team.pk)
         if self.team.pk and (users := self.fields.keys() & {"instructions", "when", "sets"}):
-            known = ", ".join(self.team.context_fields.values_list("name", flat=True)) or "none yet"
+            names = listed(self.team.context_fields.values_list("name", flat=True)) or gettext("none yet")
+            known = gettext("This team's: %(names)s.") % {"names": names}
             for name in users:
-                self.fields[name].help_text = format_html(
-                    "{} This team's: {}.", self.fields[name].help_text, known
-                )
+                self.fields[name].help_text = format_html("{} {}", self.fields[name].help_text, known)
         if "team" in self.fields:
             self.initial["team"] = self.team.pk
             self.fields["team"].disabled, self.fields["team"].widget = True, forms.HiddenInput()
@@ -69,7 +87,7 @@ class DraftForm(OverwriteGuard):
         super().full_clean()
         if self.is_bound and not self.errors:
             for location, message in self.faults(draft_scope(self.team)):
-                self.add_error(self._field_at(location), f"{message}.")
+                self.add_error(self._field_at(location), with_full_stop(message))
 
     def faults(self, scope: Scope) -> Faults:
         return iter(())
@@ -80,7 +98,9 @@ class DraftForm(OverwriteGuard):
             (line for line in typed if re.search("[,，、]", line) and line not in stored), None
         ):
             self.add_error(
-                name, f"“{listed}” would match only as a whole. Put each keyword on a line of its own."
+                name,
+                gettext("“%(listed)s” would match only as a whole. Put each keyword on a line of its own.")
+                % {"listed": listed},
             )
 
     def _field_at(self, location: Location) -> str | None:
@@ -111,10 +131,16 @@ class ContextFieldForm(DraftForm):
 
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
         setters = [
-            ("shop", "The shop, through the API or the customer's page in the admin"),
-            ("tool", "A tool, when its result has a value of this name (order_id, status, carrier…)"),
-            ("handoff", "A handoff or a routing rule, to a value that you write there"),
-            ("model", "The model. A customer can talk it into any value, so never tick this for a tier"),
+            ("shop", gettext("The shop, through the API or the customer's page in the admin")),
+            (
+                "tool",
+                gettext("A tool, when its result has a value of this name (order_id, status, carrier…)"),
+            ),
+            ("handoff", gettext("A handoff or a routing rule, to a value that you write there")),
+            (
+                "model",
+                gettext("The model. A customer can talk it into any value, so never tick this for a tier"),
+            ),
         ]
         return {"set_by": setters}
 
@@ -126,9 +152,10 @@ class AgentForm(DraftForm):
     lines = {"output_schema": SchemaField}
 
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
+        starts = {name: re.split("[.:(]", tool.description)[0].strip() for name, tool in TOOLS.items()}
         return {
             "tools": [
-                (name, f"{name}: {re.split('[.:(]', tool.description)[0]}") for name, tool in TOOLS.items()
+                (name, labelled(name, _TOOL_CAPTIONS.translate(start))) for name, start in starts.items()
             ]
         }
 
@@ -162,11 +189,11 @@ class RuleForm(DraftForm):
         return {
             "tools": [(name, name) for name, tool in TOOLS.items() if tool.checked_at],
             "detects": [
-                ("iban", "Bank accounts (IBAN)"),
-                ("phone", "Phone numbers"),
-                ("email", "E-mail addresses"),
+                ("iban", gettext("Bank accounts (IBAN)")),
+                ("phone", gettext("Phone numbers")),
+                ("email", gettext("E-mail addresses")),
             ],
-            "languages": LANGUAGE_CHOICES,
+            "languages": [(code, str(name)) for code, name in LANGUAGE_CHOICES],
         }
 
     def clean(self) -> dict[str, Any]:

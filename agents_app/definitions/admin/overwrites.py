@@ -3,6 +3,8 @@ from typing import Any
 
 from django import forms
 from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from ..models import Agent
 
@@ -23,14 +25,18 @@ class OverwriteGuard(forms.ModelForm):
             self.data = data.copy()
             self.data["version"] = self.initial["version"]  # Once warned, they may overwrite.
             raise forms.ValidationError(
-                "Someone else has saved this since you opened it, so your changes below are not saved yet. "
-                "Open this page in a new tab to see theirs. Saving again replaces theirs with yours."
+                gettext(
+                    "Someone else has saved this since you opened it, so your changes below are not saved "
+                    "yet. Open this page in a new tab to see theirs. Saving again replaces theirs with yours."
+                )
             )
         return self.cleaned_data
 
 
 class SurvivingRows(forms.BaseInlineFormSet):
     """A row that someone else has deleted meanwhile comes back as a new one, with what was typed in it."""
+
+    deletion_widget = forms.CheckboxInput({"aria-label": _("Delete")})  # type: ignore[assignment]
 
     def __init__(self, data: Any = None, *args: Any, **kwargs: Any) -> None:
         super().__init__(data and data.copy(), *args, **kwargs)

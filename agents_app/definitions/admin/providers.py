@@ -4,6 +4,8 @@ from django import forms
 from django.contrib import admin
 from django.db.models import F
 from django.http import HttpRequest
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from ..endpoints import connection_of
 from ..models import Provider, Release
@@ -14,21 +16,23 @@ from ..specs import release_spec
 class ProviderForm(forms.ModelForm):
     api_key = forms.RegexField(
         r"^[!-~]+$",
-        label="API key",
+        label=_("API key"),
         required=False,
         strip=True,
         # Only what has just been typed, so that an error in another field does not drop it.
         widget=forms.PasswordInput(
             render_value=True, attrs={"autocomplete": "new-password", "class": "vTextField"}
         ),
-        help_text="Stored encrypted and never shown. Leave blank to keep a stored key, or if none is needed.",
+        help_text=_(
+            "Stored encrypted and never shown. Leave blank to keep a stored key, or if none is needed."
+        ),
     )
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
         if name == Provider.ENVIRONMENT:
             raise forms.ValidationError(
-                "This name is kept for the provider that OPENAI_* variables describe."
+                gettext("This name is kept for the provider that OPENAI_* variables describe.")
             )
         return name
 
@@ -37,7 +41,9 @@ class ProviderForm(forms.ModelForm):
         if key := self.cleaned_data.get("api_key"):
             self.instance.encrypted_key = encrypt(key)
         elif self.instance.encrypted_key and "base_url" in self.changed_data:
-            self.add_error("api_key", "Enter the key again. A stored key is never sent to a new address.")
+            self.add_error(
+                "api_key", gettext("Enter the key again. A stored key is never sent to a new address.")
+            )
         return self.cleaned_data
 
 
@@ -65,20 +71,28 @@ class ProviderAdmin(admin.ModelAdmin):
         names = {provider.name for provider in objs}
         for release in Release.objects.filter(team__live_release=F("pk")).select_related("team"):
             if names & release_spec(release.digest).providers:
-                protected.append(f"{release} of {release.team}, which is live")
+                protected.append(
+                    gettext("%(release)s of %(team)s, which is live")
+                    % {"release": release, "team": release.team}
+                )
         return deleted, counts, permissions, protected
 
+    @admin.display(description=pgettext_lazy("provider", "connection"))
     def connection(self, provider: Provider) -> str:
         values = connection_of(provider)
         if values is None:
-            fix = (
-                "set OPENAI_API_KEY or OPENAI_BASE_URL"
-                if provider.from_environment
-                else "enter its key again"
-            )
-            return f"Not in use: {fix}."
-        source = ", from the OPENAI_* variables" if provider.from_environment else ""
-        return f"{values['model'] or 'The default model'} at {values['base_url'] or 'OpenAI'}{source}"
+            if provider.from_environment:
+                return gettext("Not in use: set OPENAI_API_KEY or OPENAI_BASE_URL.")
+            return gettext("Not in use: enter its key again.")
+        wording = (
+            gettext("%(model)s at %(address)s, from the OPENAI_* variables")
+            if provider.from_environment
+            else gettext("%(model)s at %(address)s")
+        )
+        return wording % {
+            "model": values["model"] or gettext("The default model"),
+            "address": values["base_url"] or "OpenAI",
+        }
 
     def save_model(self, request: HttpRequest, obj: Provider, form: Any, change: bool) -> None:
         if obj.is_default:

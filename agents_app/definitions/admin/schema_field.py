@@ -5,12 +5,14 @@ from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.utils.translation import gettext
+
+from agents_app.wording import listed
 
 from .fields import parse_line
 
 _TYPES = {"text": "string", "number": "number", "whole number": "integer", "yes or no": "boolean"}
 _LINE = rf"([a-z]\w*)\s*(?:\(\s*({'|'.join(_TYPES)})?[\s,]*(required)?\s*\))?\s*(?:[:：]\s*(.*))?"
-_EXAMPLE = f"eta_days (whole number, required): Days until it arrives. The types are {', '.join(_TYPES)}."
 
 
 class SchemaField(forms.CharField):
@@ -31,13 +33,16 @@ class SchemaField(forms.CharField):
 
 
 def _schema_from(text: str) -> str:
-    fields = [parse_line(_LINE, line.strip(), _EXAMPLE) for line in text.splitlines() if line.strip()]
+    example = gettext(
+        "eta_days (whole number, required): Days until it arrives. The types are %(types)s."
+    ) % {"types": listed(_TYPES)}
+    fields = [parse_line(_LINE, line.strip(), example) for line in text.splitlines() if line.strip()]
     properties = {
         field[1]: {"type": _TYPES[field[2] or "text"]} | ({"description": field[4]} if field[4] else {})
         for field in fields
     }
     if len(properties) < len(fields):
-        raise forms.ValidationError("A field is named twice.")
+        raise forms.ValidationError(gettext("A field is named twice."))
     schema = {
         "type": "object",
         "properties": properties,

@@ -8,6 +8,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.translation import gettext, pgettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
+
+from agents_app.wording import listed
 
 from ..drafts import record_edit
 from ..models import Agent, Consultation, ContextField, Handoff, Team
@@ -44,12 +48,17 @@ class TeamAdmin(DraftAdmin):
         record_edit(obj, {}, by=cast(User, request.user), how=SAVED)
         return self.after_edit(request, obj, super().response_add(request, obj, post_url_continue))
 
-    @admin.display(description="team", ordering="name")
+    @admin.display(description=_("team"), ordering="name")
     def overview(self, team: Team) -> str:
         return format_html('<a href="{}"><b>{}</b></a>', reverse("studio:team", args=[team.pk]), team)
 
+    @admin.display(description=_("draft"))
     def draft(self, team: Team) -> str:
-        return "Has unpublished changes" if has_unpublished_changes(team) else "Published"
+        return (
+            gettext("Has unpublished changes")
+            if has_unpublished_changes(team)
+            else pgettext("release", "Published")
+        )
 
 
 @admin.register(ContextField)
@@ -60,9 +69,9 @@ class ContextFieldAdmin(DraftAdmin):
     list_select_related = ["team"]
     ordering = ["team", "pk"]
 
-    @admin.display(description="may be set by")
+    @admin.display(description=_("may be set by"))
     def setters(self, field: ContextField) -> str:
-        return ", ".join(field.set_by)
+        return field.setters
 
 
 class EdgeInline(admin.TabularInline):
@@ -81,6 +90,8 @@ class EdgeInline(admin.TabularInline):
         formset.form.base_fields["target"].queryset = Agent.objects.filter(team=team).exclude(
             pk=obj.pk if obj else 0
         )
+        for field in formset.form.base_fields.values():  # A table's heading is not a label.
+            field.widget.attrs["aria-label"] = field.label
         return formset
 
 
@@ -89,16 +100,19 @@ class HandoffInline(EdgeInline):
     fields = [*EdgeInline.fields, "options"]
     readonly_fields = ["options"]
 
+    @admin.display(description=pgettext_lazy("studio", "options"))
     def options(self, handoff: Handoff) -> str:
         if handoff.pk is None:
-            return "Save first"
+            return gettext("Save first")
         address = reverse("admin:definitions_handoff_change", args=[handoff.pk])
-        return format_html('<a href="{}">Condition, fields and what it sees</a>', address)
+        return format_html('<a href="{}">{}</a>', address, gettext("Condition, fields and what it sees"))
 
 
 class ConsultationInline(EdgeInline):
     model = Consultation
-    verbose_name_plural = "Consultations: agents that this one asks as tools, while it keeps the conversation"
+    verbose_name_plural = _(
+        "Consultations: agents that this one asks as tools, while it keeps the conversation"
+    )
 
 
 @admin.register(Agent)
@@ -126,20 +140,23 @@ class AgentAdmin(DraftAdmin):
             },
         ),
         (
-            "Model",
+            pgettext_lazy("studio", "Model"),
             {
                 "fields": ["provider", "model", "temperature", "top_p", "max_tokens", "reasoning_effort"],
-                "description": "What you leave blank is left to the provider.",
+                "description": _("What you leave blank is left to the provider."),
                 "classes": ["collapse"],
             },
         ),
         (
-            "Structured output",
+            _("Structured output"),
             {
                 "fields": ["output_schema", "output_template", "output_template_zh"],
                 "description": (
-                    "With these, the agent fills in fields and never writes freely. Rules can test "
-                    "the fields. Give it one for plain text too, so that it can ask a question."
+                    _(
+                        "With these, the agent fills in fields and never writes freely. "
+                        "Rules can test the fields. Give it one for plain text too, so that it can ask a "
+                        "question."
+                    )
                 ),
                 "classes": ["collapse"],
             },
@@ -161,9 +178,10 @@ class AgentAdmin(DraftAdmin):
                 route.while_with = [obj.slug if slug == old else slug for slug in route.while_with]
                 route.save(update_fields=["while_with"])
 
+    @admin.display(description=_("hands off to"))
     def hands_off_to(self, agent: Agent) -> str:
-        return ", ".join(handoff.target.name for handoff in agent.handoffs.all())
+        return listed(handoff.target.name for handoff in agent.handoffs.all())
 
-    @admin.display(description="tools")
+    @admin.display(description=_("tools"))
     def tool_names(self, agent: Agent) -> str:
         return ", ".join(agent.tools)

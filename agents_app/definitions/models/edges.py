@@ -2,6 +2,9 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.utils.text import format_lazy
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.spec.base import MAX_LINE, MAX_NAME, MAX_SLUG, MAX_TEXT
 from agents_app.spec.edges import HandoffSpec, RouteSpec
@@ -10,21 +13,21 @@ from .parts import LANGUAGE_CHOICES, Part, validate_slug
 from .teams import Agent, Team
 
 _SUMMARIES = [
-    ("briefing", "A briefing written by the sender, and the customer's latest messages"),
-    ("fields", "Only the fields that the model fills in"),
+    ("briefing", _("A briefing written by the sender, and the customer's latest messages")),
+    ("fields", _("Only the fields that the model fills in")),
 ]
 _HISTORIES = [
-    ("customer", "Only the customer's messages"),
-    ("messages", "Everyone's messages, without tool calls"),
-    ("nested", "Everything, folded into one message"),
-    ("full", "Everything, as it happened"),
+    ("customer", _("Only the customer's messages")),
+    ("messages", _("Everyone's messages, without tool calls")),
+    ("nested", _("Everything, folded into one message")),
+    ("full", _("Everything, as it happened")),
 ]
-_SEES = "It always gets the messages that await an answer, and never more than the sender could see."
-_CONDITION = (
+_SEES = _("It always gets the messages that await an answer, and never more than the sender could see.")
+_CONDITION = _(
     "A condition on the context, such as: tier is premium. Also: is not, is one of, is set, <, >. "
     "Join several with “and”. It can test handoff_count, and the context fields."
 )
-_SETS = "One on each line, such as: stage = refund. Each must be a context field that handoffs may set."
+_SETS = _("One on each line, such as: stage = refund. Each must be a context field that handoffs may set.")
 
 
 class Edge(Part):
@@ -39,7 +42,7 @@ class Edge(Part):
     def clean(self) -> None:
         source, target = getattr(self, "source", None), getattr(self, "target", None)
         if source and target and (source == target or source.team_id != target.team_id):
-            raise ValidationError({"target": "Choose another agent of the same team."})
+            raise ValidationError({"target": gettext("Choose another agent of the same team.")})
 
     @property
     def team(self) -> Any:
@@ -47,33 +50,44 @@ class Edge(Part):
 
 
 class Handoff(Edge):
-    source = models.ForeignKey(Agent, models.CASCADE, related_name="handoffs", verbose_name="from")
-    target = models.ForeignKey(Agent, models.CASCADE, related_name="+", verbose_name="to")
+    source = models.ForeignKey(
+        Agent, models.CASCADE, related_name="handoffs", verbose_name=pgettext_lazy("handoff", "from")
+    )
+    target = models.ForeignKey(
+        Agent, models.CASCADE, related_name="+", verbose_name=pgettext_lazy("handoff", "to")
+    )
     description = models.TextField(
-        max_length=MAX_TEXT, help_text="When to hand off. The model chooses between handoffs by these words."
+        _("description"),
+        max_length=MAX_TEXT,
+        help_text=_("When to hand off. The model chooses between handoffs by these words."),
     )
     tool = models.CharField(
-        "tool name",
+        _("tool name"),
         max_length=MAX_SLUG,
         blank=True,
         validators=[validate_slug],
-        help_text="What the model calls this handoff. Leave blank for transfer_to_SLUG.",
+        help_text=_("What the model calls this handoff. Leave blank for transfer_to_SLUG."),
     )
     when = models.CharField(
-        "only when", max_length=MAX_LINE, blank=True, help_text=f"Leave blank for always. {_CONDITION}"
+        _("only when"),
+        max_length=MAX_LINE,
+        blank=True,
+        help_text=format_lazy("{} {}", _("Leave blank for always."), _CONDITION),
     )
     fields = models.JSONField(
-        "the model must fill in",
+        _("the model must fill in"),
         default=list,
         blank=True,
         help_text=(
-            "One field on each line, such as “reason: Why they are unhappy” or, with choices, "
-            "“priority (low, normal, high): How urgent it is”. One named like a context field is kept in it."
+            _(
+                "One field on each line, such as “reason: Why they are unhappy” or, with choices, “priority "
+                "(low, normal, high): How urgent it is”. One named like a context field is kept in it."
+            )
         ),
     )
-    sets = models.JSONField("sets context", default=dict, blank=True, help_text=_SETS)
+    sets = models.JSONField(_("sets context"), default=dict, blank=True, help_text=_SETS)
     sees = models.CharField(
-        "the next agent sees",
+        _("the next agent sees"),
         max_length=10,
         default="briefing",
         choices=_SUMMARIES + _HISTORIES,
@@ -82,6 +96,8 @@ class Handoff(Edge):
 
     class Meta(Edge.Meta):
         unique_together = [("source", "target")]
+        verbose_name = _("handoff")
+        verbose_name_plural = _("handoffs")
 
     def __str__(self) -> str:
         return f"{self.source} → {self.target}"
@@ -93,67 +109,92 @@ class Handoff(Edge):
 
 
 class Consultation(Edge):
-    source = models.ForeignKey(Agent, models.CASCADE, related_name="consults", verbose_name="supervisor")
-    target = models.ForeignKey(Agent, models.CASCADE, related_name="+", verbose_name="asks")
+    source = models.ForeignKey(
+        Agent,
+        models.CASCADE,
+        related_name="consults",
+        verbose_name=pgettext_lazy("consultation", "supervisor"),
+    )
+    target = models.ForeignKey(
+        Agent, models.CASCADE, related_name="+", verbose_name=pgettext_lazy("consultation", "asks")
+    )
     description = models.TextField(
+        _("description"),
         max_length=MAX_TEXT,
-        help_text="What this agent knows. The supervisor chooses whom to ask by these words.",
+        help_text=_("What this agent knows. The supervisor chooses whom to ask by these words."),
     )
 
     class Meta(Edge.Meta):
         unique_together = [("source", "target")]
+        verbose_name = _("consultation")
+        verbose_name_plural = _("consultations")
 
     def __str__(self) -> str:
-        return f"{self.source} asks {self.target}"
+        return gettext("%(source)s asks %(target)s") % {"source": self.source, "target": self.target}
 
     def as_data(self) -> dict[str, Any]:
         return {"agent": self.target.slug, "description": self.description}
 
 
 class Route(Part):
-    team = models.ForeignKey(Team, models.CASCADE, related_name="routes")
-    name = models.CharField(max_length=MAX_NAME, help_text="Staff see it in transcripts.")
+    team = models.ForeignKey(Team, models.CASCADE, verbose_name=_("team"), related_name="routes")
+    name = models.CharField(_("name"), max_length=MAX_NAME, help_text=_("Staff see it in transcripts."))
     position = models.PositiveIntegerField(
-        "order",
+        pgettext_lazy("routing rule", "order"),
         null=True,
         blank=True,
-        help_text="The lowest number is tried first, and the first rule that is met decides. Blank is last.",
+        help_text=_(
+            "The lowest number is tried first, and the first rule that is met decides. Blank is last."
+        ),
     )
     keywords = models.JSONField(
-        default=list, blank=True, help_text="One word or phrase on each line. Any one of them is enough."
+        _("keywords"),
+        default=list,
+        blank=True,
+        help_text=_("One word or phrase on each line. Any one of them is enough."),
     )
     patterns = models.JSONField(
+        _("patterns"),
         default=list,
         blank=True,
-        help_text="One regular expression (RE2) on each line. A pattern or a keyword is enough.",
+        help_text=_("One regular expression (RE2) on each line. A pattern or a keyword is enough."),
     )
     language = models.CharField(
+        _("language"),
         max_length=8,
         blank=True,
-        choices=[("", "Any"), *LANGUAGE_CHOICES],
-        help_text="A message too short to tell, such as “ok”, is in no language.",
+        choices=[("", pgettext_lazy("routing rule", "Any")), *LANGUAGE_CHOICES],
+        help_text=_("A message too short to tell, such as “ok”, is in no language."),
     )
-    when = models.CharField("only when", max_length=MAX_LINE, blank=True, help_text=_CONDITION)
+    when = models.CharField(_("only when"), max_length=MAX_LINE, blank=True, help_text=_CONDITION)
     # Slugs, not rows: if deleting an agent emptied the list, the rule would apply to all.
     while_with = models.JSONField(
-        "only while with",
+        _("only while with"),
         default=list,
         blank=True,
-        help_text="Tick none, and the rule applies whichever agent has the conversation.",
+        help_text=_("Tick none, and the rule applies whichever agent has the conversation."),
     )
     target = models.ForeignKey(
-        Agent, models.CASCADE, null=True, blank=True, related_name="+", verbose_name="an agent"
+        Agent,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=pgettext_lazy("routing rule", "an agent"),
     )
     to_person = models.BooleanField(
-        "or a person", default=False, help_text="The conversation joins the console's queue."
+        pgettext_lazy("routing rule", "or a person"),
+        default=False,
+        help_text=_("The conversation joins the console's queue."),
     )
-    sets = models.JSONField("sets context", default=dict, blank=True, help_text=_SETS)
+    sets = models.JSONField(_("sets context"), default=dict, blank=True, help_text=_SETS)
     sees = models.CharField(
-        "the agent sees", max_length=10, default="messages", choices=_HISTORIES, help_text=_SEES
+        _("the agent sees"), max_length=10, default="messages", choices=_HISTORIES, help_text=_SEES
     )
 
     class Meta(Part.Meta):
-        verbose_name = "routing rule"
+        verbose_name = _("routing rule")
+        verbose_name_plural = _("routing rules")
 
     def __str__(self) -> str:
         return self.name

@@ -3,12 +3,13 @@ from typing import Any
 
 from django.core.validators import RegexValidator
 from django.db import models
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.guardrails.language import LANGUAGES
 from agents_app.spec.base import SLUG_PATTERN, SLUG_RULE
 
-validate_slug = RegexValidator(SLUG_PATTERN, SLUG_RULE)
-LANGUAGE_CHOICES = sorted(LANGUAGES.items(), key=lambda language: language[1])
+validate_slug = RegexValidator(SLUG_PATTERN, _(SLUG_RULE))
+LANGUAGE_CHOICES = [(code, _(LANGUAGES[code])) for code in sorted(LANGUAGES, key=LANGUAGES.__getitem__)]
 
 
 class Part(models.Model):

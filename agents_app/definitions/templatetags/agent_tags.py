@@ -1,12 +1,17 @@
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from django import template
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from agents_app.spec.context import as_text
+from agents_app.wording import labelled, listed, with_full_stop
 
 from ..endpoints import model_status
-from ..models import Team
+from ..links import edit_url
+from ..models import Consultation, Handoff, Team
 from ..rewording import reworded
 from ..specs import has_unpublished_changes
 
@@ -33,6 +38,15 @@ def team_bar(context: Any, team: Team) -> dict[str, Any]:
 
 register.filter("in_words", as_text)
 register.filter(reworded)
+register.filter(labelled)
+register.filter(with_full_stop)
+
+
+@register.filter
+def edge_links(edges: Iterable[Handoff | Consultation]) -> str:
+    """The agents that these lead to, each as a link to its edge's form."""
+    links = (format_html('<a href="{}">{}</a>', edit_url(edge), edge.target) for edge in edges)
+    return mark_safe(listed(links))
 
 
 @register.filter
