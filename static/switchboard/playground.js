@@ -23,7 +23,7 @@ const listeners = {
   },
   "htmx:wsClose": () => {
     byId("send").disabled = true;
-    byId("problem").textContent = "The connection is lost, and this chat with it. Reload the page to start again.";
+    byId("problem").textContent = document.querySelector(".playground").dataset.lost;
   },
 };
 for (const [name, listener] of Object.entries(listeners)) document.addEventListener(name, listener);

@@ -2,19 +2,25 @@
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
+from django.utils import translation
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions.admin.drafts import DraftAdmin
 from agents_app.definitions.admin.forms import RuleForm
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Rule
+from agents_app.definitions.rewording import reworded
 from agents_app.runtime.values import Context
 from agents_app.spec.base import MAX_TEXT
+from agents_app.wording import labelled
 from support.core.loop import wait_for
 
 from .hits import with_recent_hits
@@ -38,9 +44,14 @@ class RuleAdmin(DraftAdmin):
         with_recent_hits(changelist.result_list)
         return changelist
 
-    @admin.display(description="hits in 7 days")
+    @admin.display(description=_("hits in 7 days"))
     def recent_hits(self, rule: Any) -> str:
-        return f"{rule.hits}, and {rule.failures} failed checks" if rule.failures else str(rule.hits)
+        return (
+            gettext("%(hits)s, and %(failures)s failed checks")
+            % {"hits": rule.hits, "failures": rule.failures}
+            if rule.failures
+            else str(rule.hits)
+        )
 
     def render_change_form(
         self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any
@@ -71,16 +82,24 @@ def _tried(form: Any, sample: str) -> dict[str, Any]:
     from agents_app.runtime.trial import try_rule
 
     if not form.is_valid():
-        return {"problems": [f"{field.label}: {error}" for field in form for error in field.errors]}
+        return {"problems": [labelled(field.label, error) for field in form for error in field.errors]}
     if len(sample) > MAX_TEXT:
-        return {"problems": [f"A sample may have {MAX_TEXT:,} characters at most."]}
+        return {
+            "problems": [
+                gettext("A sample may have %(limit)s characters at most.") % {"limit": f"{MAX_TEXT:,}"}
+            ]
+        }
     language = form.instance.agent.reply_language if form.instance.agent else ""
     rule = form.spec
     if rule.kind == "language" and not (rule.languages or language):
         return {
-            "problems": ["This rule compares a reply with the customer's message. Try it in the playground."]
+            "problems": [
+                gettext("This rule compares a reply with the customer's message. Try it in the playground.")
+            ]
         }
     try:
-        return {"rule": rule, "trial": wait_for(try_rule(rule, sample, Context(load_endpoints()), language))}
+        with translation.override(settings.LANGUAGE_CODE):  # As in a turn.
+            trial = wait_for(try_rule(rule, sample, Context(load_endpoints()), language))
+        return {"rule": rule, "trial": trial}
     except ValueError as error:
-        return {"problems": [str(error)]}
+        return {"problems": [reworded(str(error))]}

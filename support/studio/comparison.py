@@ -5,7 +5,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from django.utils.translation import gettext
+
 from agents_app.spec.diff import TEAM_PART, Change
+
+from .places import PLACES
 
 CONTEXT_LINES = 1
 MAX_PAIRS = 1_000_000  # Matching is quadratic, so longer passages are marked whole.
@@ -33,9 +37,9 @@ def side_by_side(changes: Iterable[Change]) -> list[Section]:
     sections: dict[str, Section] = {}
     for change in changes:
         title = (
-            "The team: its settings, context and rules"
+            gettext("The team: its settings, context and rules")
             if change.part == TEAM_PART
-            else f"Agent {change.part}"
+            else gettext("Agent %(part)s") % {"part": change.part}
         )
         section = sections.setdefault(change.part, Section(change.part, title, []))
         section.rows.append(_row(change))
@@ -44,7 +48,7 @@ def side_by_side(changes: Iterable[Change]) -> list[Section]:
 
 def _row(change: Change) -> Row:
     old, new = change.before.splitlines(keepends=True), change.after.splitlines(keepends=True)
-    row = Row(change.place, [], [])
+    row = Row(PLACES.translate(change.place), [], [])
     for is_same, removed, added in _stretches(old, new):
         if is_same and len(removed) > 2 * CONTEXT_LINES + 1:
             removed = added = [*removed[:CONTEXT_LINES], "…\n", *removed[-CONTEXT_LINES:]]

@@ -5,8 +5,11 @@ import json
 import logging
 from typing import TYPE_CHECKING, Any
 
+from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.template.loader import render_to_string
+from django.utils import translation
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 from agents_app.runtime.values import Delta, Discard, Entry, Kind, ModelInput, Output, Step
@@ -31,6 +34,9 @@ class PlaygroundConsumer(Consumer):
 
     async def connect(self) -> None:
         await self.accept()
+        # No middleware runs here, so the page says which language it is in.
+        wanted = self.query.get("language", "")
+        self._language = wanted if wanted in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
         try:
             self._playground = await in_database(self._open)
         except PermissionDenied:
@@ -54,7 +60,7 @@ class PlaygroundConsumer(Consumer):
         customer = form.cleaned_data.get("customer")
         self._needs = MAY_PLAY + MAY_POSE * bool(customer)
         self._check_access()
-        return Playground(team.pk, customer, form.values)
+        return Playground(team.pk, customer, form.values, self._language)
 
     def _check_access(self) -> None:
         """For each message, so that logging out or losing a role ends the chat."""
@@ -70,11 +76,12 @@ class PlaygroundConsumer(Consumer):
             await self.close(1003)
             return
         if self._turn and not self._turn.done():
-            await self._show("problem", problem="Wait for the answer first.")
+            await self._show("problem", problem=_("Wait for the answer first."))
         elif not limits.MESSAGES.allows(f"playground:{self._user_id}"):
-            await self._show("problem", problem="That is too many messages. Wait a minute.")
+            await self._show("problem", problem=_("That is too many messages. Wait a minute."))
         else:
-            self._turn = asyncio.create_task(self._answer(text))
+            with translation.override(settings.LANGUAGE_CODE):  # The task keeps it: models read English.
+                self._turn = asyncio.create_task(self._answer(text))
 
     async def _answer(self, text: str) -> None:
         playground = self._playground
@@ -120,6 +127,6 @@ class PlaygroundConsumer(Consumer):
                 await self._show("event", event=event, frame=customer_frame(event))
 
     async def _show(self, change: str, **context: Any) -> None:
-        await self.send(
-            render_to_string("admin/studio/_playground_change.html", context | {"change": change})
-        )
+        with translation.override(self._language):
+            html = render_to_string("admin/studio/_playground_change.html", context | {"change": change})
+        await self.send(html)

@@ -7,6 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.http import content_disposition_header
+from django.utils.translation import gettext
 
 from agents_app.definitions.actions import import_team, preview_import
 from agents_app.definitions.specs import check_team, draft_spec
@@ -24,7 +25,9 @@ def export(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         text = dump_team(draft_spec(team))
     except InvalidTeam as invalid:
-        messages.error(request, f"The draft cannot be exported yet. {invalid}")
+        messages.error(
+            request, gettext("The draft cannot be exported yet. %(problems)s") % {"problems": invalid}
+        )
         return redirect("studio:team", pk)
     headers = {"Content-Disposition": content_disposition_header(True, f"{team.slug}.yaml")}
     return HttpResponse(text, content_type="application/yaml; charset=utf-8", headers=headers)
@@ -33,7 +36,8 @@ def export(request: HttpRequest, pk: int) -> HttpResponse:
 class ImportForm(forms.Form):
     file = forms.FileField(required=False)
     bundled = forms.ChoiceField(
-        required=False, choices=lambda: [("", "Choose…"), *((name, name) for name in bundled_teams())]
+        required=False,
+        choices=lambda: [("", gettext("Choose…")), *((name, name) for name in bundled_teams())],
     )
     # The checked team, on its way from the preview to the import.
     text = forms.CharField(required=False, strip=False)
@@ -41,7 +45,7 @@ class ImportForm(forms.Form):
 
     def team(self) -> TeamSpec:
         if not self.is_valid():
-            raise InvalidTeam(*(str(error).rstrip(".") for field in self for error in field.errors))
+            raise InvalidTeam(*(str(error).rstrip(".。") for field in self for error in field.errors))
         if file := self.cleaned_data["file"]:
             content = file.read(MAX_BYTES + 1)
         elif name := self.cleaned_data["bundled"]:
@@ -49,7 +53,7 @@ class ImportForm(forms.Form):
         elif text := self.cleaned_data["text"]:
             content = text.replace("\r\n", "\n").encode()
         else:
-            raise InvalidTeam("Choose a file or a bundled team")
+            raise InvalidTeam(gettext("Choose a file or a bundled team"))
         return load_team(content, check_team)
 
 
@@ -61,11 +65,14 @@ def import_file(request: HttpRequest) -> HttpResponse:
             spec = (form := ImportForm(request.POST, request.FILES)).team()
             if reviewed := form.cleaned_data["reviewed"]:
                 team = import_team(spec, by=user, reviewed=reviewed)
-                messages.success(request, f"Imported {team} as a draft. Try it, then publish it.")
+                messages.success(
+                    request,
+                    gettext("Imported %(team)s as a draft. Try it, then publish it.") % {"team": team},
+                )
                 return redirect("studio:team", team.pk)
             preview = preview_import(spec)
             context = {"spec": spec, "text": dump_team(spec), "preview": preview, "warnings": warnings(spec)}
             context["sections"] = side_by_side(preview.changes)
         except InvalidTeam as invalid:
             context = {"problems": invalid.problems}
-    return page(request, "import", title="Import a team", form=ImportForm(), **context)
+    return page(request, "import", title=gettext("Import a team"), form=ImportForm(), **context)

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from unicodedata import east_asian_width
 
-from django.db.models import Model
-from django.urls import reverse
+from django.utils.translation import gettext, pgettext
 
+from agents_app.definitions.links import edit_url
 from agents_app.definitions.models import Agent, Consultation, Handoff, Team
+from agents_app.wording import listed
 
 WIDTH, HEIGHT = 176, 56
 COLUMN, ROW, MARGIN = 256, 84, 12
@@ -57,18 +58,14 @@ class Graph:
     height: int
 
 
-def edit_url(row: Model) -> str:
-    return reverse(f"admin:definitions_{row._meta.model_name}_change", args=[row.pk])
-
-
 def team_graph(team: Team) -> Graph:
     arrows = list(_arrows(team))
-    nodes = {START: Node("A message", "from the customer", "outside")}
+    nodes = {START: Node(pgettext("studio", "A message"), gettext("from the customer"), "outside")}
     nodes |= {
         agent.pk: Node(agent.name, _caption(agent), "agent", edit_url(agent)) for agent in team.agents.all()
     }
     if any(arrow.target == PERSON for arrow in arrows):
-        nodes[PERSON] = Node("A person", "in the console", "outside")
+        nodes[PERSON] = Node(pgettext("studio", "A person"), gettext("in the console"), "outside")
     columns = _columns(nodes, arrows)
     tallest = max(map(len, columns))
     for index, column in enumerate(columns):
@@ -91,20 +88,35 @@ def team_graph(team: Team) -> Graph:
 
 def _arrows(team: Team) -> Iterator[Arrow]:
     if team.entry_agent_id:
-        yield Arrow(START, team.entry_agent_id, "entry", "The entry agent answers first", edit_url(team))
+        yield Arrow(
+            START, team.entry_agent_id, "entry", gettext("The entry agent answers first"), edit_url(team)
+        )
     for route in team.routes.all():
-        yield Arrow(START, route.target_id or PERSON, "route", f"Routing rule: {route.name}", edit_url(route))
+        yield Arrow(
+            START,
+            route.target_id or PERSON,
+            "route",
+            gettext("Routing rule: %(name)s") % {"name": route.name},
+            edit_url(route),
+        )
     for handoff in Handoff.objects.filter(source__team=team):
         kind = "conditional" if handoff.when else "handoff"
-        title = f"Only when {handoff.when}. " * bool(handoff.when) + handoff.description
+        title = handoff.description
+        if handoff.when:
+            title = gettext("Only when %(condition)s. %(description)s") % {
+                "condition": handoff.when,
+                "description": title,
+            }
         yield Arrow(handoff.source_id, handoff.target_id, kind, title, edit_url(handoff))
     for edge in Consultation.objects.filter(source__team=team):
         yield Arrow(edge.source_id, edge.target_id, "consult", edge.description, edit_url(edge))
 
 
 def _caption(agent: Agent) -> str:
-    traits = ["must hand off"] * agent.must_hand_off + ["structured"] * bool(agent.output_schema)
-    return ", ".join([*traits, *agent.tools]) or "no tools"
+    traits = [gettext("must hand off")] * agent.must_hand_off + [gettext("structured")] * bool(
+        agent.output_schema
+    )
+    return listed([*traits, *agent.tools]) or gettext("no tools")
 
 
 def _columns(nodes: dict[int, Node], arrows: list[Arrow]) -> list[list[Node]]:

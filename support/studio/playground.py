@@ -5,6 +5,9 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
+from django.utils import translation
+from django.utils.translation import gettext_noop
+
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import check_team, draft_spec
 from agents_app.guardrails.language import detect_language
@@ -24,7 +27,10 @@ class Playground:
     spec: TeamSpec
     """The draft as it was at the latest message."""
 
-    def __init__(self, team_id: int, customer: Customer | None, context: dict[str, Any]) -> None:
+    def __init__(
+        self, team_id: int, customer: Customer | None, context: dict[str, Any], staff_language: str
+    ) -> None:
+        self._staff_language = staff_language
         # Never saved. It holds the same state as a live one, for the same functions to work on.
         self.conversation = Conversation(team_id=team_id, customer=customer)
         self._standing, self._given = customer.context if customer else {}, context
@@ -48,7 +54,9 @@ class Playground:
                     yield self._append(
                         await in_database(queue_for_a_person, conversation, output.escalation, author=author)
                     )
-                    self.tools.notes.append("A live chat would now wait for a person. Here the agents go on.")
+                    self.tools.notes.append(
+                        gettext_noop("A live chat would now wait for a person. Here the agents go on.")
+                    )
                 yield self._append(output) if isinstance(output, Entry) else output
 
     @property
@@ -56,10 +64,11 @@ class Playground:
         return current_values(self.spec, self.conversation.context)
 
     def _receive(self, text: str) -> tuple[list[Entry], Context]:
-        check_message(text)
         conversation = self.conversation
-        spec = draft_spec(Team.objects.get(pk=conversation.team_id))
-        check_team(spec)
+        with translation.override(self._staff_language):
+            check_message(text)
+            spec = draft_spec(Team.objects.get(pk=conversation.team_id))
+            check_team(spec)
         self.spec = spec
         if not self._entries:
             conversation.context = fitting_updates(spec, self._standing, "shop") | self._given

@@ -6,11 +6,14 @@ from django import forms
 from django.contrib.auth.models import User
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext, pgettext
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import draft_scope
 from agents_app.guardrails.masking import mask
 from agents_app.spec.context import ContextField
+from agents_app.wording import with_full_stop
 from support.conversations.models import Customer
 from support.conversations.text import MAX_MESSAGE_CHARACTERS
 
@@ -25,8 +28,9 @@ SUGGESTED_CUSTOMERS = 20
 
 class SetupForm(forms.Form):
     customer = forms.CharField(
+        label=_("Customer"),
         required=False,
-        widget=forms.TextInput(attrs={"list": "customers", "placeholder": "ID, e-mail or name"}),
+        widget=forms.TextInput(attrs={"list": "customers", "placeholder": _("ID, e-mail or name")}),
     )
 
     def __init__(self, data: Any, *, team: Team, user: User) -> None:
@@ -43,10 +47,14 @@ class SetupForm(forms.Form):
         found = list(Customer.objects.filter(external_id=typed))
         found = found or list(Customer.objects.filter(Q(email__iexact=typed) | Q(name__icontains=typed))[:2])
         if len(found) != 1:
-            problem = (
-                "Several customers match" if found else "No customer has that ID, e-mail address or name"
+            raise forms.ValidationError(
+                gettext("Several customers match. Use an ID from the admin's list of customers.")
+                if found
+                else gettext(
+                    "No customer has that ID, e-mail address or name. "
+                    "Use an ID from the admin's list of customers."
+                )
             )
-            raise forms.ValidationError(f"{problem}. Use an ID from the admin's list of customers.")
         return found[0]
 
     def clean(self) -> dict[str, Any]:
@@ -55,17 +63,17 @@ class SetupForm(forms.Form):
             if typed := self.cleaned_data.get(key):
                 try:
                     self.values[field.name] = field.read(mask(typed))
-                except ValueError as error:
-                    self.add_error(key, f"{error}.")
+                except ValueError:
+                    self.add_error(key, with_full_stop(field.misfit))
         return self.cleaned_data
 
 
 def _form_field(field: ContextField) -> forms.Field:
-    choices = ("yes", "no") if field.type == "yes_no" else field.choices
+    choices = [(choice, choice) for choice in field.choices]
+    if field.type == "yes_no":
+        choices = [("yes", pgettext("a field's value", "yes")), ("no", pgettext("a field's value", "no"))]
     if choices:
-        return forms.ChoiceField(
-            label=field.name, required=False, choices=[("", ""), *zip(choices, choices, strict=True)]
-        )
+        return forms.ChoiceField(label=field.name, required=False, choices=[("", ""), *choices])
     return forms.CharField(label=field.name, required=False)
 
 
@@ -77,7 +85,7 @@ def playground(request: HttpRequest, pk: int) -> HttpResponse:
     return page(
         request,
         "playground",
-        title=f"Playground of {team}",
+        title=gettext("Playground of %(team)s") % {"team": team},
         team=team,
         problems=examined(team)[1],
         form=form,

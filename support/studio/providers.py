@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions.endpoints import load_endpoints
@@ -23,6 +24,6 @@ def test_connection(request: HttpRequest, pk: int) -> HttpResponse:
         result = wait_for(probe(replace(endpoint, timeout=min(endpoint.timeout, MAX_SILENCE_SECONDS))))
     else:
         result = Probe(
-            False, "This provider is not in use. Enter its key again, or set its OPENAI_* variables."
+            False, gettext("This provider is not in use. Enter its key again, or set its OPENAI_* variables.")
         )
     return render(request, "admin/studio/_probe.html", {"probe": result})

@@ -10,6 +10,7 @@ from django.core.paginator import Paginator
 from django.db.models import Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions import actions
@@ -42,7 +43,7 @@ def publish(request: HttpRequest, pk: int) -> HttpResponse:
     return page(
         request,
         "publish",
-        title=f"Review and publish {team}",
+        title=gettext("Review and publish %(team)s") % {"team": team},
         team=team,
         problems=problems,
         warnings=warnings,
@@ -58,15 +59,16 @@ def _published(request: HttpRequest, team: Team) -> bool:
     parts = request.POST.getlist("parts") if team.live_release else None
     try:
         if not form.is_valid():
-            raise InvalidTeam(f"A note may have {MAX_NOTE} characters at most")
+            raise InvalidTeam(gettext("A note may have %(limit)s characters at most") % {"limit": MAX_NOTE})
         if parts == []:
-            raise InvalidTeam("Tick what you want to publish")
+            raise InvalidTeam(gettext("Tick what you want to publish"))
         announce(request, actions.publish_team(team, by=user, parts=parts, **form.cleaned_data))
     except InvalidTeam as invalid:
-        messages.error(request, f"Not published. {invalid}")
+        messages.error(request, gettext("Not published. %(problems)s") % {"problems": invalid})
         if invalid.problems[0].location and not examined(team)[1]:
             messages.warning(
-                request, "The whole draft is sound, so what you ticked needs a part that you did not."
+                request,
+                gettext("The whole draft is sound, so what you ticked needs a part that you did not."),
             )
         return False
     return True
@@ -78,10 +80,10 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         actions.discard_draft(team, by=user, reviewed=request.POST.get("reviewed", ""))
     except InvalidTeam as invalid:
-        messages.error(request, f"Nothing was discarded. {invalid}")
+        messages.error(request, gettext("Nothing was discarded. %(problems)s") % {"problems": invalid})
         return redirect("studio:publish", pk)
     messages.success(
-        request, "The draft is the same as the live release again. The history keeps what it said."
+        request, gettext("The draft is the same as the live release again. The history keeps what it said.")
     )
     return redirect("studio:team", pk)
 
@@ -96,19 +98,19 @@ def roll_back(request: HttpRequest, pk: int, number: int) -> HttpResponse:
                 release, by=user, agent=agent, reviewed=request.POST.get("reviewed", "")
             )
         except InvalidTeam as invalid:
-            messages.error(request, f"Not rolled back. {invalid}")
+            messages.error(request, gettext("Not rolled back. %(problems)s") % {"problems": invalid})
         else:
-            announce(request, restored, "Rolled back. ")
+            announce(request, restored, rolled_back=True)
             if has_unpublished_changes(Team.objects.get(pk=pk)):
                 messages.warning(
-                    request, "Parts of the draft with unpublished changes were left as they are."
+                    request, gettext("Parts of the draft with unpublished changes were left as they are.")
                 )
             return redirect("studio:team", pk)
     spec = release_spec(release.digest)
     return page(
         request,
         "roll_back",
-        title=f"Roll {team} back to release {number}",
+        title=gettext("Roll %(team)s back to release %(number)s") % {"team": team, "number": number},
         team=team,
         release=release,
         reviewed=actions.version_of(team),
@@ -137,7 +139,14 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
     ]
     moments += _release_moments(team, [key for _, kind, key in shown if kind == "release"])
     moments.sort(key=lambda moment: moment.at, reverse=True)
-    return page(request, "history", title=f"History of {team}", team=team, moments=moments, page=shown)
+    return page(
+        request,
+        "history",
+        title=gettext("History of %(team)s") % {"team": team},
+        team=team,
+        moments=moments,
+        page=shown,
+    )
 
 
 def _release_moments(team: Team, keys: list[int]) -> list[Moment]:

@@ -10,8 +10,11 @@ from django.db.models.functions import Left
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils.translation import gettext, pgettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.admin.records import RecordAdmin
+from agents_app.definitions.rewording import reworded
 from agents_app.runtime.values import Kind
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
@@ -24,10 +27,11 @@ PAGE_EVENTS = 200
 
 
 class ReviewFilter(admin.SimpleListFilter):
-    title = parameter_name = "review"
+    title = pgettext_lazy("transcript", "review")
+    parameter_name = "review"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("marked", "Marked for review")]
+        return [("marked", gettext("Marked for review"))]
 
     def queryset(self, request: HttpRequest, queryset: Any) -> Any:
         return queryset.filter(is_marked=True) if self.value() else queryset
@@ -39,7 +43,7 @@ class ConversationAdmin(RecordAdmin):
     list_filter = [ReviewFilter, "owner", "is_resolved", "team"]
     list_select_related = ["customer"]
     search_fields = ["customer__name", "customer__external_id", "customer__email"]
-    search_help_text = "By the customer's name, ID or e-mail address."
+    search_help_text = _("By the customer's name, ID or e-mail address.")
     ordering = ["-updated_at"]
     list_per_page = 50
     show_full_result_count = False
@@ -53,14 +57,19 @@ class ConversationAdmin(RecordAdmin):
         marked = Exists(Turn.objects.filter(conversation=OuterRef("pk"), needs_review=True))
         return conversations.filter(last_seq__gt=0).annotate(first_words=opening, is_marked=marked)
 
-    def review(self, conversation: Any) -> str:
-        return "Marked" if conversation.is_marked else ""
+    @admin.display(description=_("state"))
+    def state(self, conversation: Conversation) -> str:
+        return str(conversation.state)
 
-    @admin.display(description="customer")
+    @admin.display(description=pgettext_lazy("transcript", "review"))
+    def review(self, conversation: Any) -> str:
+        return pgettext("transcript", "Marked") if conversation.is_marked else ""
+
+    @admin.display(description=_("customer"))
     def who(self, conversation: Conversation) -> str:
         return str(conversation.customer)
 
-    @admin.display(description="first message")
+    @admin.display(description=_("first message"))
     def opening(self, conversation: Any) -> str:
         return cast(str, conversation.first_words)
 
@@ -96,14 +105,17 @@ class ConversationAdmin(RecordAdmin):
                 else:
                     correct_message(pk, seq, text, by=cast(User, request.user))
             except Refused as refusal:
-                problem = str(refusal)
+                problem = reworded(str(refusal))
             else:
-                self.message_user(
-                    request, f"Message {seq} is {'redacted' if '_redact' in request.POST else 'saved'}."
+                done = (
+                    gettext("Message %(number)s is redacted.")
+                    if "_redact" in request.POST
+                    else gettext("Message %(number)s is saved.")
                 )
+                self.message_user(request, done % {"number": seq})
                 transcript = reverse("admin:conversations_conversation_change", args=[pk])
                 return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}")
-        title = f"Correct or redact message {seq}"
+        title = gettext("Correct or redact message %(seq)s") % {"seq": seq}
         return self._render(request, "revise", message.conversation, title=title, text=text, problem=problem)
 
     def _render(
