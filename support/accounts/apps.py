@@ -1,9 +1,11 @@
 from django.apps import AppConfig, apps
 from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
 
 
 class AccountsConfig(AppConfig):
     name = "support.accounts"
+    verbose_name = _("Accounts")
 
     def ready(self) -> None:
         from .roles import sync_roles
