@@ -8,6 +8,8 @@ from datetime import datetime
 from decimal import Decimal
 from typing import Any, BinaryIO
 
+from django.utils.translation import gettext
+
 from .errors import Refused
 
 MIB = 2**20
@@ -23,6 +25,7 @@ class Unusable:
 
     shown: str
     problem: str
+    """In English and marked for translation, since cells are cached."""
 
     def __str__(self) -> str:
         return self.shown
@@ -38,7 +41,10 @@ def open_sheets(file: BinaryIO, max_mib: int) -> list[Iterator[Row]]:
     if not file.seekable():  # A pipe.
         file = io.BytesIO(file.read(max_mib * MIB + 1))
     if file.seek(0, io.SEEK_END) > max_mib * MIB:
-        raise Refused(f"The file is larger than {max_mib} MiB. Split it and import each part.")
+        raise Refused(
+            gettext("The file is larger than %(max_mib)s MiB. Split it and import each part.")
+            % {"max_mib": max_mib}
+        )
     if _Cursor(file).read(len(_ZIP_SIGNATURE)) == _ZIP_SIGNATURE:
         from .xlsx import visible_sheets  # openpyxl pulls in numpy, which is too heavy for every process.
 
@@ -75,8 +81,11 @@ def _csv_rows(file: BinaryIO, delimiter: str) -> Iterator[Row]:
         for number, cells in enumerate(reader, 1):
             yield number, list(map(str.strip, cells))
     except UnicodeDecodeError:
-        raise Refused("The file is not UTF-8 text. Save it as “CSV UTF-8” or as xlsx.") from None
+        raise Refused(gettext("The file is not UTF-8 text. Save it as “CSV UTF-8” or as xlsx.")) from None
     except csv.Error as error:
         raise BrokenQuotes(
-            f"Row {number + 1} is not valid CSV ({error}). Close its quotes, and double any inner ones."
+            gettext(
+                "Row %(number)s is not valid CSV (%(error)s). Close its quotes, and double any inner ones."
+            )
+            % {"number": number + 1, "error": error}
         ) from None

@@ -9,6 +9,10 @@ from functools import cached_property
 from itertools import takewhile
 from typing import BinaryIO, TypeVar
 
+from django.utils.translation import gettext, pgettext
+
+from agents_app.wording import labelled, listed
+
 from .errors import Refused
 from .sheets import MAX_FILE_MIB, BrokenQuotes, Cell, Row, Unusable, open_sheets
 
@@ -27,7 +31,7 @@ class Layout:
     """What one kind of file holds."""
 
     noun: str
-    """What its rows are, in the plural."""
+    """What its rows are, in the plural, and marked for translation."""
     columns: Mapping[str, Sequence[str]]
     """Each column's name, and the other headings that mean it."""
     required: Sequence[str]
@@ -41,6 +45,10 @@ class Layout:
         return self._by_letters.get(_letters(heading)) if heading else None
 
 
+def row_name(number: int) -> str:
+    return gettext("Row %(number)s") % {"number": number}
+
+
 @dataclass(frozen=True)
 class Table:
     layout: Layout
@@ -49,7 +57,7 @@ class Table:
     """Only the columns that we know and the file has."""
     ignored: list[str]
     """The file's other headings."""
-    name_row: Callable[[int], str] = "Row {}".format
+    name_row: Callable[[int], str] = row_name
 
     def cells(self, column: str) -> list[Cell]:
         return self.columns.get(column) or [""] * len(self.row_numbers)
@@ -65,13 +73,12 @@ class Table:
         for number, cell, *others in zip(self.row_numbers, self.cells(column), *alongside, strict=True):
             try:
                 if isinstance(cell, Unusable):
-                    raise Refused(cell.problem)
+                    raise Refused(gettext(cell.problem))
                 values.append(parse(cell, *others))
             except Refused as refusal:
-                place = f"{self.name_row(number)}: {column}"
-                problems.append(" ".join(filter(None, [place, quote(cell), str(refusal)])))
+                problems.append(labelled(self.name_row(number), about_cell(column, cell, str(refusal))))
                 if len(problems) == PROBLEMS_SHOWN:
-                    problems.append("Later rows were not checked.")
+                    problems.append(gettext("Later rows were not checked."))
                     break
         if problems:
             raise Refused("\n".join(problems))
@@ -81,6 +88,12 @@ class Table:
 def quote(cell: Cell) -> str:
     text = "".join(letter if letter.isprintable() else " " for letter in str(cell)[: CHARACTERS_SHOWN + 1])
     return text and f"“{text[:CHARACTERS_SHOWN]}{'…' * (len(text) > CHARACTERS_SHOWN)}”"
+
+
+def about_cell(column: str, cell: Cell, problem: str) -> str:
+    """`problem` is a sentence that lacks its subject, such as "is empty."."""
+    subject = f"{column} {quote(cell)}".rstrip()
+    return gettext("%(cell)s %(problem)s") % {"cell": subject, "problem": problem}
 
 
 def no_progress(line: str) -> None:
@@ -94,8 +107,13 @@ def read_table(
     layout, header, rows = _find_header(open_sheets(file, max_mib), layouts)
     names = [layout.column(heading) for heading in header]
     if repeated := [name for name in layout.columns if names.count(name) > 1]:
-        twins = " and ".join(quote(heading) for heading in header if layout.column(heading) == repeated[0])
-        raise Refused(f"The header has {repeated[0]} more than once, as {twins}. Keep one such column.")
+        twins = pgettext("between the last items of a list", " and ").join(
+            quote(heading) for heading in header if layout.column(heading) == repeated[0]
+        )
+        raise Refused(
+            gettext("The header has %(column)s more than once, as %(twins)s. Keep one such column.")
+            % {"column": repeated[0], "twins": twins}
+        )
     row_numbers = array("I")
     table = Table(
         layout=layout,
@@ -107,17 +125,24 @@ def read_table(
     recent: dict[str, str] = {}  # Text that repeats is held once.
     for number, row in rows:
         if number > MAX_ROW_NUMBER:
-            raise Refused(f"The file goes on past row {MAX_ROW_NUMBER:,}. Delete the empty rows.")
+            raise Refused(
+                gettext("The file goes on past row %(limit)s. Delete the empty rows.")
+                % {"limit": f"{MAX_ROW_NUMBER:,}"}
+            )
         if not any(row):
             continue
         if (width := len(row)) > len(header):
             raise Refused(
-                f"Row {number} has {width} cells, but the header has {len(header)}. "
-                'Put quotes around a cell that holds the delimiter, as in "49,90".'
+                gettext(
+                    "Row %(number)s has %(width)s cells, but the header has %(columns)s. "
+                    'Put quotes around a cell that holds the delimiter, as in "49,90".'
+                )
+                % {"number": number, "width": width, "columns": len(header)}
             )
         if len(row_numbers) == layout.max_rows:
             raise Refused(
-                f"The file has more than {layout.max_rows:,} {layout.noun}. Split it and import each part."
+                gettext("The file has more than %(max_rows)s %(noun)s. Split it and import each part.")
+                % {"max_rows": f"{layout.max_rows:,}", "noun": gettext(layout.noun)}
             )
         row_numbers.append(number)
         for place, cells in places:
@@ -125,7 +150,7 @@ def read_table(
             cells.append(recent.setdefault(cell, cell) if isinstance(cell, str) else cell)
         if len(row_numbers) % PROGRESS_EVERY == 0:
             recent.clear()
-            progress(f"Read {len(row_numbers):,} rows")
+            progress(gettext("Read %(count)s rows") % {"count": f"{len(row_numbers):,}"})
     return table
 
 
@@ -149,11 +174,18 @@ def _find_header(
                 if len(named) > len(most_named):
                     closest, most_named = layout, named
     if len(found) > 1:
-        noun = found[0][0].noun
-        raise Refused(f"More than one sheet holds {noun}. Put them on one sheet, or hide the others.")
-    if not found:
+        noun = gettext(found[0][0].noun)
         raise Refused(
-            f"The header lacks {', '.join(name for name in closest.required if name not in most_named)}. "
-            f"One of the first {HEADER_WITHIN} rows must name the columns {', '.join(closest.required)}."
+            gettext("More than one sheet holds %(noun)s. Put them on one sheet, or hide the others.")
+            % {"noun": noun}
+        )
+    if not found:
+        missing = listed(name for name in closest.required if name not in most_named)
+        raise Refused(
+            gettext(
+                "The header lacks %(missing)s. One of the first %(header_within)s rows must name the "
+                "columns %(names)s."
+            )
+            % {"missing": missing, "header_within": HEADER_WITHIN, "names": listed(closest.required)}
         )
     return found[0]

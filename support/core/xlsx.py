@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from xml.etree.ElementTree import Element, TreeBuilder, XMLParser, fromstring
 from zipfile import ZipFile
 
+from django.utils.translation import gettext, gettext_noop
 from openpyxl.reader.excel import ExcelReader
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.styles.stylesheet import Stylesheet
@@ -28,7 +29,7 @@ from .sheets import EXCEL_DIGITS, MIB, Cell, Row, Unusable
 MAX_UNZIPPED_MIB = 400
 MAX_COLUMNS = 256
 _CHUNK_BYTES = 2**14
-_DAMAGED = "The file is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV."
+_DAMAGED = gettext_noop("The file is not an xlsx workbook, or is damaged. Save it again as xlsx or CSV.")
 _PLACES = {get_column_letter(place + 1): place for place in range(MAX_COLUMNS)}
 _SHEET_DATA, _STRINGS, _VALUE, _FORMULA, _INLINE, _RUN, _TEXT = (
     f"{{{SHEET_MAIN_NS}}}{tag}" for tag in ("sheetData", "sst", "v", "f", "is", "r", "t")
@@ -40,7 +41,8 @@ def visible_sheets(file: BinaryIO) -> list[Iterator[Row]]:
         # zipfile never unpacks more than a member declares.
         if sum(member.file_size for member in ZipFile(file).infolist()) > MAX_UNZIPPED_MIB * MIB:
             raise Refused(
-                f"The workbook unzips to more than {MAX_UNZIPPED_MIB} MiB. Split it, or save it as CSV."
+                gettext("The workbook unzips to more than %(limit)s MiB. Split it, or save it as CSV.")
+                % {"limit": MAX_UNZIPPED_MIB}
             )
         reader: Any = ExcelReader(file, read_only=True, keep_links=False)
         reader.read_manifest()
@@ -57,7 +59,7 @@ def _refusing_damage() -> Iterator[None]:
     except Refused:
         raise
     except Exception as error:  # Whatever the zip and XML layers raise.
-        raise Refused(_DAMAGED) from error
+        raise Refused(gettext(_DAMAGED)) from error
 
 
 class _Workbook:
@@ -106,14 +108,14 @@ class _Workbook:
         if kind == "n" and text:
             return _number(text, self.formats.get(cell.get("s", "0"), "General"), self.epoch)
         if kind == "n" and (formula := cell.findtext(_FORMULA)) is not None:
-            problem = "is a formula with no saved result. Save the file from a spreadsheet."
+            problem = gettext_noop("is a formula with no saved result. Save the file from a spreadsheet.")
             return Unusable(f"={formula}", problem)
         if (inline := cell.find(_INLINE)) is not None:
             return _rich_text(inline)
         if not text:
             return ""
         if kind == "e":
-            return Unusable(text, "is a spreadsheet error. Correct the cell.")
+            return Unusable(text, gettext_noop("is a spreadsheet error. Correct the cell."))
         if kind == "d":
             return _moment(from_ISO8601(text))
         return str(text == "1") if kind == "b" else _unescaped(text)
@@ -136,7 +138,7 @@ class _Cells(Sequence[Cell]):
         try:
             return "" if element is None else self.workbook.value(element)
         except (ValueError, IndexError):
-            raise Refused(_DAMAGED) from None
+            raise Refused(gettext(_DAMAGED)) from None
 
 
 def _number_formats(archive: ZipFile) -> dict[str, str]:
@@ -155,7 +157,7 @@ def _number(text: str, number_format: str, epoch: datetime) -> Cell:
         try:
             return _moment(from_excel(float(text), epoch))
         except (OverflowError, ValueError):
-            return Unusable(text, "is formatted as a date, but is not one. Correct the cell.")
+            return Unusable(text, gettext_noop("is formatted as a date, but is not one. Correct the cell."))
     if not text.isdecimal():
         # Further digits are binary noise, as in 0.30000000000000004.
         return Decimal(f"{float(text):.{EXCEL_DIGITS}g}")

@@ -2,8 +2,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import IntegrityError, transaction
+from django.utils.translation import gettext, gettext_noop
 
 from agents_app.definitions.models import Team
+from agents_app.wording import listed
 from support.core.errors import Conflict, Refused
 from support.core.table import quote
 
@@ -12,7 +14,7 @@ from .reading import Reading
 from .sources import Source
 
 BATCH = 500
-_NOTHING = "Nothing was imported."
+_NOTHING = gettext_noop("Nothing was imported.")
 
 
 @dataclass(frozen=True)
@@ -25,11 +27,17 @@ class ImportResult:
     ignored_columns: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        counts = (
-            f"{len(self.added):,} added, {len(self.updated):,} updated, {len(self.unchanged):,} unchanged"
+        added, updated, unchanged = (
+            f"{len(titles):,}" for titles in (self.added, self.updated, self.unchanged)
         )
-        ignored = ", ".join(map(quote, self.ignored_columns))
-        return f"Articles: {counts}." + (ignored and f" Ignored unknown columns: {ignored}.")
+        counts = gettext("Articles: %(added)s added, %(updated)s updated, %(unchanged)s unchanged.") % {
+            "added": added,
+            "updated": updated,
+            "unchanged": unchanged,
+        }
+        if ignored := listed(map(quote, self.ignored_columns)):
+            counts += " " + gettext("Ignored unknown columns: %(ignored)s.") % {"ignored": ignored}
+        return counts
 
 
 def import_articles(sources: Sequence[Source], team: Team | None = None) -> ImportResult:
@@ -37,7 +45,7 @@ def import_articles(sources: Sequence[Source], team: Team | None = None) -> Impo
     try:
         reading = Reading(sources)
     except Refused as refusal:
-        raise Refused(f"{_NOTHING}\n{refusal}") from refusal
+        raise Refused(f"{gettext(_NOTHING)}\n{refusal}") from refusal
     theirs = Article.objects.filter(team=team).defer("terms").iterator(BATCH)
     stored = {article.title_key: article for article in theirs if article.title_key in reading.entries}
     result = ImportResult(ignored_columns=reading.ignored_columns)
@@ -64,4 +72,5 @@ def _store(articles: list[Article]) -> None:
                 articles, BATCH, update_conflicts=True, unique_fields=["pk"], update_fields=fields
             )
     except IntegrityError:
-        raise Conflict(f"{_NOTHING}\nSomeone changed the articles meanwhile. Import again.") from None
+        cause = gettext("Someone changed the articles meanwhile. Import again.")
+        raise Conflict(f"{gettext(_NOTHING)}\n{cause}") from None

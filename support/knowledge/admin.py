@@ -7,6 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path
 from django.utils.html import escape, format_html
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 from agents_app.runtime.values import Kind
@@ -34,7 +36,7 @@ class ArticleAdmin(admin.ModelAdmin):
     ordering = ["title_key"]
     readonly_fields = ["preview"]
     search_fields = ["title", "keywords", "body"]
-    search_help_text = "Finds exact text in a title, keywords or body, in hidden articles too."
+    search_help_text = _("Finds exact text in a title, keywords or body, in hidden articles too.")
 
     class Media:
         css = {"all": ["switchboard/knowledge.css"]}
@@ -48,15 +50,15 @@ class ArticleAdmin(admin.ModelAdmin):
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         return super().formfield_for_foreignkey(db_field, request, empty_label=EVERY_TEAM, **kwargs)
 
-    @admin.display(description="team", ordering="team__name")
+    @admin.display(description=_("team"), ordering="team__name")
     def shown_team(self, article: Article) -> str:
         return str(article.team or EVERY_TEAM)
 
-    @admin.display(description="agents find it", boolean=True, ordering="is_hidden")
+    @admin.display(description=_("agents find it"), boolean=True, ordering="is_hidden")
     def is_found(self, article: Article) -> bool:
         return not article.is_hidden
 
-    @admin.display(description="Preview, as last saved")
+    @admin.display(description=_("Preview, as last saved"))
     def preview(self, article: Article) -> str:
         return format_html('<div class="article">{}</div>', message_html(Kind.AGENT, article.body))
 
@@ -78,7 +80,7 @@ class ArticleAdmin(admin.ModelAdmin):
                 result = import_articles(form.cleaned_data["sources"], form.cleaned_data["team"])
             except Refused as refusal:
                 form.add_error(None, str(refusal))
-        return self._page(request, "import", title="Import articles", form=form, result=result)
+        return self._page(request, "import", title=gettext("Import articles"), form=form, result=result)
 
     def try_view(self, request: HttpRequest) -> HttpResponse:
         if not self.has_view_permission(request):
@@ -88,7 +90,7 @@ class ArticleAdmin(admin.ModelAdmin):
         if form.is_valid():
             team = form.cleaned_data["team"]
             hits = search_articles(team and team.pk, form.cleaned_data["query"])
-        return self._page(request, "try", title="Try a search", form=form, hits=hits)
+        return self._page(request, "try", title=gettext("Try a search"), form=form, hits=hits)
 
     def _page(self, request: HttpRequest, name: str, **context: Any) -> HttpResponse:
         context |= self.admin_site.each_context(request)

@@ -1,6 +1,7 @@
 from django.apps import AppConfig
+from django.utils.translation import pgettext_lazy
 
 
 class KnowledgeConfig(AppConfig):
     name = "support.knowledge"
-    verbose_name = "Help"
+    verbose_name = pgettext_lazy("article", "Help")

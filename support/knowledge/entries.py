@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
 from django.db.models import Field
+from django.utils.translation import gettext, gettext_noop
 
 from agents_app.guardrails.folding import fold, is_blank
 from support.core.errors import Refused
@@ -14,7 +15,7 @@ from .models import Article
 from .sources import MAX_ARTICLES
 
 LAYOUT = Layout(
-    "articles",
+    gettext_noop("articles"),
     {
         "title": (
             "question",
@@ -78,7 +79,7 @@ def _line(text: str) -> str:
 
 def _yes_or_no(text: str) -> bool:
     if (word := fold(text).strip()) not in _YES + _NO:
-        raise Refused(f"hidden {quote(text)} must be yes or no.")
+        raise Refused(gettext("hidden %(value)s must be yes or no.") % {"value": quote(text)})
     return word in _YES
 
 
@@ -87,13 +88,21 @@ def _checked(name: str, text: str) -> str:
     assert isinstance(field, Field)
     assert field.max_length
     if len(text) > field.max_length:
-        raise Refused(f"{name} has {len(text):,} characters, and may have {field.max_length:,}.")
+        raise Refused(
+            gettext("%(name)s has %(length)s characters, and may have %(max_length)s.")
+            % {"name": name, "length": f"{len(text):,}", "max_length": f"{field.max_length:,}"}
+        )
     if "\0" in text:
-        raise Refused(f"{name} holds a null character. Save the file as UTF-8 text.")
+        raise Refused(
+            gettext("%(name)s holds a null character. Save the file as UTF-8 text.") % {"name": name}
+        )
     if not field.blank and is_blank(text):
-        raise Refused(f"{name} is empty. Fill it in, or leave this article out.")
+        raise Refused(gettext("%(name)s is empty. Fill it in, or leave this article out.") % {"name": name})
     try:
         field.run_validators(text)
     except ValidationError as error:
-        raise Refused(f"{name} {quote(text)} is not valid. {error.messages[0]}") from None
+        raise Refused(
+            gettext("%(name)s %(value)s is not valid. %(reason)s")
+            % {"name": name, "value": quote(text), "reason": error.messages[0]}
+        ) from None
     return text

@@ -3,6 +3,8 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 
@@ -10,7 +12,7 @@ from .entries import with_line_feeds
 from .query import MAX_QUERY_CHARACTERS
 from .sources import MARKDOWN_SUFFIXES, SHEET_SUFFIXES, Source, is_article_file
 
-EVERY_TEAM = "Every team"
+EVERY_TEAM = _("Every team")
 
 
 class BodyField(forms.CharField):
@@ -30,20 +32,21 @@ class FilesField(forms.Field):
 
 class ImportForm(forms.Form):
     uploads = FilesField(
-        label="Files",
+        label=_("Files"),
         attrs={"accept": ",".join(MARKDOWN_SUFFIXES + SHEET_SUFFIXES)},
-        help_text="Markdown files (.md), each one article. Or a CSV or xlsx file, each row one article.",
+        help_text=_("Markdown files (.md), each one article. Or a CSV or xlsx file, each row one article."),
     )
     folder = FilesField(
-        label="Or a folder",
+        label=_("Or a folder"),
         attrs={"webkitdirectory": True, "data-only": ",".join(MARKDOWN_SUFFIXES)},
-        help_text="Takes every Markdown file in it and in its subfolders, and nothing else.",
+        help_text=_("Takes every Markdown file in it and in its subfolders, and nothing else."),
     )
     team = forms.ModelChoiceField(
         Team.objects.all(),
+        label=_("Team"),
         required=False,
         empty_label=EVERY_TEAM,
-        help_text="Whose agents find these articles. To update articles, choose the team that they have.",
+        help_text=_("Whose agents find these articles. To update articles, choose the team that they have."),
     )
 
     @property
@@ -57,19 +60,20 @@ class ImportForm(forms.Form):
             *(file for file in data["folder"] if is_article_file(file.name)),
         ]
         if not uploads:
-            raise forms.ValidationError("Choose some files, or a folder that holds .md files.")
+            raise forms.ValidationError(gettext("Choose some files, or a folder that holds .md files."))
         return data | {"sources": [Source(str(file.name), file.read()) for file in uploads]}
 
 
 class SearchForm(forms.Form):
     query = forms.CharField(
-        label="Question",
+        label=pgettext_lazy("article", "Question"),
         max_length=MAX_QUERY_CHARACTERS,
-        help_text="In a customer's words, in English or Chinese.",
+        help_text=_("In a customer's words, in English or Chinese."),
     )
     team = forms.ModelChoiceField(
         Team.objects.all(),
+        label=_("Team"),
         required=False,
-        empty_label="No team: shared articles only",
-        help_text="Its agents search its own articles and those for every team.",
+        empty_label=_("No team: shared articles only"),
+        help_text=_("Its agents search its own articles and those for every team."),
     )

@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 import yaml
+from django.utils.translation import gettext
 from markdown_it import MarkdownIt
 
 from support.core.errors import Refused
@@ -21,11 +22,14 @@ _inline = MarkdownIt("commonmark", {"html": False})
 def read_markdown(source: Source) -> dict[str, str]:
     """The file's texts, by the columns of `LAYOUT`."""
     if len(source.content) > MAX_FILE_BYTES:
-        raise Refused(f"An article may have {MAX_BODY_CHARACTERS:,} characters. Split this one.")
+        raise Refused(
+            gettext("An article may have %(limit)s characters. Split this one.")
+            % {"limit": f"{MAX_BODY_CHARACTERS:,}"}
+        )
     try:
         body = with_line_feeds(source.content.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        raise Refused("The file is not UTF-8 text. Save it as UTF-8.") from None
+        raise Refused(gettext("The file is not UTF-8 text. Save it as UTF-8.")) from None
     texts: dict[str, str] = {}
     if (block := _FRONT_MATTER.match(body)) and (found := _front_matter(block[1])) is not None:
         texts, body = found, body[block.end() :]
@@ -41,8 +45,10 @@ def _front_matter(block: str) -> dict[str, str] | None:
         settings = yaml.load(block, yaml.BaseLoader) or {}  # It leaves “No” and “1.10” as text.
     except (yaml.YAMLError, RecursionError):
         raise Refused(
-            "The front matter, between the --- lines, is not valid YAML. "
-            'Put quotes around a value that holds a colon, as in title: "Returns: a guide".'
+            gettext(
+                "The front matter, between the --- lines, is not valid YAML. "
+                'Put quotes around a value that holds a colon, as in title: "Returns: a guide".'
+            )
         ) from None
     if not isinstance(settings, dict):
         return None
@@ -52,7 +58,9 @@ def _front_matter(block: str) -> dict[str, str] | None:
             continue
         items = value if isinstance(value, list) else [value]
         if not all(isinstance(item, str) for item in items):
-            raise Refused(f"In the front matter, {key} must be text or a list of words.")
+            raise Refused(
+                gettext("In the front matter, %(key)s must be text or a list of words.") % {"key": key}
+            )
         if name == "keywords" and texts.get(name):  # Both keywords and tags.
             items = [texts[name], *items]
         if name not in texts or name in (key, "keywords"):  # So “title” wins over “subject”.

@@ -4,6 +4,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 from django.db import models
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 from agents_app.guardrails.folding import fold
@@ -20,42 +22,50 @@ def title_key(title: str) -> str:
 
 class Article(models.Model):
     title = models.CharField(
+        _("title"),
         max_length=300,
-        help_text="Agents name it as their source. Its words count the most in a search.",
+        help_text=_("Agents name it as their source. Its words count the most in a search."),
     )
     body = models.TextField(
+        pgettext_lazy("article", "body"),
         max_length=MAX_BODY_CHARACTERS,
-        help_text="What agents may tell customers. Plain text will do, or Markdown: "
-        "## Heading, **bold**, - list item, [link text](https://example.com).",
+        help_text=_(
+            "What agents may tell customers. Plain text will do, or Markdown: ## Heading, **bold**, - list "
+            "item, [link text](https://example.com)."
+        ),
     )
     keywords = models.CharField(
+        _("keywords"),
         max_length=1000,
         blank=True,
-        help_text="Other words that customers use for this, such as: money back, 退钱. "
-        "A search matches words, not meanings.",
+        help_text=_(
+            "Other words that customers use for this, such as: money back, 退钱. "
+            "A search matches words, not meanings."
+        ),
     )
     url = models.CharField(
-        "public URL",
+        _("public URL"),
         max_length=1000,
         blank=True,
         validators=[
-            URLValidator(["http", "https"], message="Start with https:// or http://, and use no spaces.")
+            URLValidator(["http", "https"], message=_("Start with https:// or http://, and use no spaces."))
         ],
-        help_text="Where customers can read it themselves, if anywhere. Agents can link to it.",
+        help_text=_("Where customers can read it themselves, if anywhere. Agents can link to it."),
     )
     team = models.ForeignKey(
         Team,
-        models.CASCADE,  # Without its team, an article would be every team's.
+        models.CASCADE,
+        verbose_name=_("team"),  # Without its team, an article would be every team's.
         null=True,
         blank=True,
         db_index=False,
         related_name="articles",
-        help_text="Only this team's agents find it. It is deleted if the team is.",
+        help_text=_("Only this team's agents find it. It is deleted if the team is."),
     )
     is_hidden = models.BooleanField(
-        "hidden from agents", default=False, help_text="For a draft, or an article that is out of date."
+        _("hidden from agents"), default=False, help_text=_("For a draft, or an article that is out of date.")
     )
-    updated_at = models.DateTimeField("last changed", auto_now=True)
+    updated_at = models.DateTimeField(_("last changed"), auto_now=True)
 
     title_key = models.TextField(editable=False)
     terms = models.TextField(editable=False)
@@ -71,6 +81,8 @@ class Article(models.Model):
         ]
         # Every search sums the stamps, and should not have to read the articles for that.
         indexes = [models.Index(fields=["team", "is_hidden", "stamp", "id"], name="article_stamps")]
+        verbose_name = _("article")
+        verbose_name_plural = _("articles")
 
     def __str__(self) -> str:
         return self.title
@@ -90,4 +102,6 @@ class Article(models.Model):
     def clean(self) -> None:
         twins = Article.objects.filter(team=self.team_id, title_key=title_key(self.title))
         if twins.exclude(pk=self.pk).exists():
-            raise ValidationError({"title": "Another article has this title. Edit that one, or change this."})
+            raise ValidationError(
+                {"title": gettext("Another article has this title. Edit that one, or change this.")}
+            )

@@ -5,9 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
 
+from django.utils.translation import gettext
+
+from agents_app.definitions.rewording import reworded
+from agents_app.wording import labelled
 from support.core.errors import Refused
 from support.core.sheets import Cell, Unusable
-from support.core.table import PROBLEMS_SHOWN, quote, read_table
+from support.core.table import PROBLEMS_SHOWN, about_cell, quote, read_table
 
 from .entries import LAYOUT, Entry, make_entry
 from .markdown_files import read_markdown
@@ -28,18 +32,18 @@ class Reading:
                 with self._noting(source.name):
                     self._read(source)
         if len(self._problems) >= PROBLEMS_SHOWN:
-            self._problems.append("The rest was not checked.")
+            self._problems.append(gettext("The rest was not checked."))
         if self._problems:
             raise Refused("\n".join(self._problems))
         if len(self.entries) > MAX_ARTICLES:
-            raise Refused(TOO_MANY)
+            raise Refused(reworded(TOO_MANY))
 
     @contextmanager
     def _noting(self, place: str) -> Iterator[None]:
         try:
             yield
         except Refused as refusal:
-            self._problems.append(f"{place}: {refusal}")
+            self._problems.append(labelled(place, refusal))
 
     def _read(self, source: Source) -> None:
         if source.suffix in MARKDOWN_SUFFIXES:
@@ -47,16 +51,17 @@ class Reading:
         elif source.suffix in SHEET_SUFFIXES:
             self._read_sheet(source)
         else:
-            raise Refused("Only .md, .csv and .xlsx files can be imported. Save it as one of those.")
+            raise Refused(gettext("Only .md, .csv and .xlsx files can be imported. Save it as one of those."))
 
     def _read_sheet(self, source: Source) -> None:
         table = read_table(io.BytesIO(source.content), LAYOUT)
         if not table.row_numbers:
-            raise Refused("There is nothing below the header. Add a row for each article.")
+            raise Refused(gettext("There is nothing below the header. Add a row for each article."))
         self.ignored_columns += table.ignored
+        in_row = gettext("%(file)s, row %(number)s")
         for number, *cells in zip(table.row_numbers, *table.columns.values(), strict=True):
             if len(self._problems) < PROBLEMS_SHOWN:
-                with self._noting(place := f"{source.name}, row {number}"):
+                with self._noting(place := in_row % {"file": source.name, "number": number}):
                     texts = {name: _text(name, cell) for name, cell in zip(table.columns, cells, strict=True)}
                     self._keep(make_entry(place, texts))
 
@@ -64,13 +69,19 @@ class Reading:
         title = str(entry.values["title"])
         first = self.entries.setdefault(title_key(title), entry)
         if first.values != entry.values:
-            raise Refused(f"The title {quote(title)} is also that of {first.place}. Change one of them.")
+            raise Refused(
+                gettext("The title %(title)s is also that of %(place)s. Change one of them.")
+                % {"title": quote(title), "place": first.place}
+            )
 
 
 def _text(name: str, cell: Cell) -> str:
     if isinstance(cell, Unusable):
-        raise Refused(f"{name} {quote(cell)} {cell.problem}")
+        raise Refused(about_cell(name, cell, gettext(cell.problem)))
     if isinstance(cell, str) or (isinstance(cell, Decimal) and cell == cell.to_integral_value()):
         return str(cell)
     # The sheet may show 15% or 3-12 where it stores 0.15 or a date.
-    raise Refused(f"{name} {quote(cell)} is stored as a number or a date. Format the cell as text.")
+    raise Refused(
+        gettext("%(name)s %(value)s is stored as a number or a date. Format the cell as text.")
+        % {"name": name, "value": quote(cell)}
+    )

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
+from django.utils.translation import gettext_noop
+
 from support.core.errors import Refused
 from support.core.sheets import MAX_FILE_MIB, MIB
 
 MAX_ARTICLES = 20_000
 MARKDOWN_SUFFIXES = (".md", ".markdown")
 SHEET_SUFFIXES = (".csv", ".tsv", ".xlsx")
-TOO_MANY = f"One import may have {MAX_ARTICLES:,} articles at most. Split it and import each part."
+TOO_MANY = gettext_noop("One import may have %(limit)s articles at most. Split it and import each part.") % {
+    "limit": f"{MAX_ARTICLES:,}"
+}
 
 
 @dataclass(frozen=True)

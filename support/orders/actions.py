@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import BinaryIO
 
+from django.utils.translation import gettext
+
 from agents_app.guardrails.masking import mask
 from support.accounts.actions import audit
 from support.core.errors import Refused
@@ -23,7 +25,7 @@ MAX_FILE_MIB = 100
 
 
 def preview_orders(file: BinaryIO, name: str, progress: Progress) -> Summary:
-    with _refusing(f"{name} cannot be imported."):
+    with _refusing(gettext("%(name)s cannot be imported.") % {"name": name}):
         entries, summary = _read(file, progress)
         compare(entries, summary, progress)
     return summary
@@ -36,7 +38,7 @@ def import_orders(
     before_commit: Callable[[Summary], None] = lambda summary: None,
 ) -> Summary:
     """Store every order of a CSV or xlsx file, or none. `source` need not be saved."""
-    with _refusing(f"Nothing was imported from {source.name}."):
+    with _refusing(gettext("Nothing was imported from %(name)s.") % {"name": source.name}):
         entries, summary = _read(file, progress)
         with writing_orders():
             store(entries, summary, progress)

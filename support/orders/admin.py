@@ -4,7 +4,10 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import URLPattern, path
+from django.utils.translation import gettext, pgettext_lazy
+from django.utils.translation import gettext_lazy as _
 
+from support.accounts.widgets import NAMED_DATE_BOXES
 from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.core.forms import MoneyForm
@@ -19,14 +22,14 @@ from .models import Order
 
 
 class OrderForm(MoneyForm):
-    total = forms.DecimalField(min_value=0)
-    refunded = forms.DecimalField(label="Refunded by the shop", min_value=0, initial=0)
+    total = forms.DecimalField(label=_("Total"), min_value=0)
+    refunded = forms.DecimalField(label=_("Refunded by the shop"), min_value=0, initial=0)
 
     def clean_customer(self) -> Customer:
         customer: Customer = self.cleaned_data["customer"]
         if not customer.external_id:
             raise forms.ValidationError(
-                "An anonymous visitor cannot have orders. Choose a customer with an ID."
+                gettext("An anonymous visitor cannot have orders. Choose a customer with an ID.")
             )
         return customer
 
@@ -49,11 +52,15 @@ class OrderForm(MoneyForm):
 @admin.register(Order)
 class OrderAdmin(admin.ModelAdmin):
     form = OrderForm
+    formfield_overrides = NAMED_DATE_BOXES
     autocomplete_fields = ["customer"]
     fieldsets = [
         (None, {"fields": ["number", "customer", "email", "status", "placed_at", "items"]}),
-        ("Payment", {"fields": ["currency", "total", "refunded", "payment_ref"]}),
-        ("Delivery", {"fields": ["carrier", "tracking_number", "eta", "delivered_at"]}),
+        (pgettext_lazy("order", "Payment"), {"fields": ["currency", "total", "refunded", "payment_ref"]}),
+        (
+            pgettext_lazy("order", "Delivery"),
+            {"fields": ["carrier", "tracking_number", "eta", "delivered_at"]},
+        ),
     ]
     list_display = ["number", "customer", "status", "shown_total", "shown_refunded", "placed_at"]
     list_filter = ["status"]
@@ -63,7 +70,7 @@ class OrderAdmin(admin.ModelAdmin):
         *("number", "tracking_number", "email"),
         *("customer__external_id", "customer__name", "customer__email"),
     ]
-    search_help_text = "By order ID, tracking number, or the customer's ID, name or email."
+    search_help_text = _("By order ID, tracking number, or the customer's ID, name or email.")
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
@@ -90,10 +97,10 @@ class OrderAdmin(admin.ModelAdmin):
             for title, options in self.fieldsets or ()
         ]
 
-    @admin.display(description="total")
+    @admin.display(description=_("total"))
     def shown_total(self, order: Order) -> str:
         return order.total_text
 
-    @admin.display(description="refunded by the shop")
+    @admin.display(description=_("refunded by the shop"))
     def shown_refunded(self, order: Order) -> str:
         return display_amount(order.refunded, order.currency)

@@ -8,8 +8,9 @@ from functools import cache, lru_cache
 
 from babel import Locale, UnknownLocaleError
 from babel.numbers import get_currency_precision, get_currency_symbol
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext, gettext_noop
 
+from agents_app.definitions.rewording import reworded
 from support.core.errors import Refused
 from support.core.money import to_minor
 from support.core.sheets import Cell
@@ -18,6 +19,7 @@ from support.core.table import Table
 from .conventions import Readings, settle, shared_conventions
 
 LONGEST_AMOUNT = 50
+_FIX = gettext_noop("Write it without a thousands separator, as in 1234.00.")
 _SIGNED = re.compile(
     r"""(?P<before>[^\d.,]*|[^\W\d]+\.\s)
     (?P<number>(?:(?<!\w)[.,])?\d(?:[\d.,'’\s]*\d)?)  # Not kr.50, whose dot may belong to the sign.
@@ -46,7 +48,9 @@ def read_amounts(table: Table, column: str, currencies: list[str], *, required: 
         try:
             return to_minor(amount, currency)
         except Refused as refusal:
-            raise Refused(f"cannot be used. {refusal}") from None
+            raise Refused(
+                gettext("cannot be used. %(reason)s") % {"reason": reworded(str(refusal))}
+            ) from None
 
     return table.read(column, parse, currencies)
 
@@ -58,7 +62,7 @@ def typed_amount(text: str, currency: str) -> Decimal:
         return _written_amount(text, currency, frozenset("."))
     except Refused:
         raise Refused(
-            _("The amount must be a number in %(currency)s, such as 49.90.") % {"currency": currency},
+            gettext("The amount must be a number in %(currency)s, such as 49.90.") % {"currency": currency},
             code="invalid_amount",
         ) from None
 
@@ -66,7 +70,9 @@ def typed_amount(text: str, currency: str) -> Decimal:
 def _written_amount(cell: Cell, currency: str, conventions: frozenset[str]) -> Decimal:
     parts, readings = _parts(cell), _readings(cell)
     if not parts or not readings:
-        raise Refused("is not an amount. Write it as in 1234.50." if cell else "is empty. Fill it in.")
+        raise Refused(
+            gettext("is not an amount. Write it as in 1234.50.") if cell else gettext("is empty. Fill it in.")
+        )
     if sign := (parts["before"] + parts["after"]).strip():
         _check_sign(sign, currency)
     if (
@@ -74,7 +80,7 @@ def _written_amount(cell: Cell, currency: str, conventions: frozenset[str]) -> D
         and _USUAL_MARK_BY_PRECISION.get(get_currency_precision(currency), "?") in parts[0]
     ):
         return readings["."]
-    return settle(readings, conventions, "Write it without a thousands separator, as in 1234.00.")
+    return settle(readings, conventions, _FIX)
 
 
 def _parts(cell: Cell) -> re.Match[str] | None:
@@ -97,9 +103,14 @@ def _readings(cell: Cell) -> Readings[Decimal]:
 
 def _check_sign(sign: str, currency: str) -> None:
     if re.search(r"[-−(]", sign):
-        raise Refused("has a minus sign or brackets. Write an amount of zero or more, as in 1234.50.")
+        raise Refused(
+            gettext("has a minus sign or brackets. Write an amount of zero or more, as in 1234.50.")
+        )
     if _plain(sign).replace(_plain(currency), "") not in _signs(currency):
-        raise Refused(f"is not an amount in {currency}, the row's currency. Write it as in 1234.50.")
+        raise Refused(
+            gettext("is not an amount in %(currency)s, the row's currency. Write it as in 1234.50.")
+            % {"currency": currency}
+        )
 
 
 def _plain(sign: str) -> str:

@@ -8,7 +8,8 @@ from typing import Any
 
 from django.core.cache import cache
 from django.db import connection, transaction
-from django.utils import timezone
+from django.utils import timezone, translation
+from django.utils.translation import gettext, gettext_noop
 
 from agents_app.guardrails.masking import mask
 from support.core.database import on_database_thread
@@ -21,7 +22,7 @@ from .uploads import KEPT_FOR, State
 
 LEASE = timedelta(seconds=60)
 MAX_ATTEMPTS = 3
-GAVE_UP = (
+GAVE_UP = gettext_noop(
     "The import was interrupted again and again, and nothing was imported. "
     "Split the file, or ask whoever runs the server to look at its log."
 )
@@ -33,7 +34,7 @@ class Superseded(Exception):
 
 def advance_import(pk: str) -> None:
     if upload := _claim(pk):
-        with suppress(Superseded):
+        with suppress(Superseded), translation.override(upload.language):
             Attempt(upload).run()
 
 
@@ -66,7 +67,7 @@ class Attempt:
     def run(self) -> None:
         try:
             if self.upload.attempts > MAX_ATTEMPTS:
-                raise Refused(GAVE_UP)
+                raise Refused(gettext(GAVE_UP))
             self._work()
         except Refused as refusal:
             self._end(State.REFUSED, problem=mask(str(refusal)), summary={})

@@ -3,8 +3,12 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from django.utils.translation import gettext
+
+from agents_app.wording import labelled
 from support.core.errors import Refused
 from support.core.money import display_amount
+from support.core.table import row_name
 
 from .columns import OrderRow
 from .entries import Entry
@@ -40,24 +44,37 @@ def plan_changes(entries: Sequence[Entry], *, lock: bool) -> list[Change]:
         before = stored[order.number]
         raise _at_its_row(
             moved[order.number],
-            f"Order “{order.number}” has refunds in the ledger, so its customer and currency cannot change. "
-            f"Keep “{before.customer_id}” and {before.currency}.",
+            gettext(
+                "Order “%(number)s” has refunds in the ledger, so its customer and currency cannot change. "
+                "Keep “%(customer_id)s” and %(old_currency)s."
+            )
+            % {"number": order.number, "customer_id": before.customer_id, "old_currency": before.currency},
         )
     return changes
 
 
 def _at_its_row(entry: Entry, problem: str) -> Refused:
-    return Refused(f"Row {entry.row}: {problem}" if entry.row else problem)
+    return Refused(labelled(row_name(entry.row), problem) if entry.row else problem)
 
 
 def _check_refunded(before: OrderRow, after: OrderRow, kept: Collection[str]) -> None:
     if "refunded" in kept and after.refunded and before.currency != after.currency:
         raise Refused(
-            f"Order “{after.order_id}” changes to {after.currency}, but what the shop refunded "
-            f"is stored in {before.currency}. Give refunded too."
+            gettext(
+                "Order “%(order_id)s” changes to %(currency)s, but what the shop refunded is stored in "
+                "%(old_currency)s. Give refunded too."
+            )
+            % {"order_id": after.order_id, "currency": after.currency, "old_currency": before.currency}
         )
     if after.refunded > after.total:
         raise Refused(
-            f"Order “{after.order_id}” would have {display_amount(after.refunded, after.currency)} refunded "
-            f"of a total of {display_amount(after.total, after.currency)}. Correct total or refunded."
+            gettext(
+                "Order “%(order_id)s” would have %(refunded)s refunded of a total of %(total)s. "
+                "Correct total or refunded."
+            )
+            % {
+                "order_id": after.order_id,
+                "refunded": display_amount(after.refunded, after.currency),
+                "total": display_amount(after.total, after.currency),
+            }
         )

@@ -3,6 +3,8 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
+from django.utils.translation import gettext_noop
+
 from support.core.table import Layout
 
 
@@ -32,4 +34,6 @@ _OTHER_HEADINGS = {
     "refunded": ("refunded amount", "amount refunded", "refunded by the shop"),
     "payment_ref": ("payment reference",),
 }
-LAYOUT = Layout("orders", dict.fromkeys(COLUMNS, ()) | _OTHER_HEADINGS, REQUIRED, max_rows=200_000)
+LAYOUT = Layout(
+    gettext_noop("orders"), dict.fromkeys(COLUMNS, ()) | _OTHER_HEADINGS, REQUIRED, max_rows=200_000
+)

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import TypeVar
 
+from django.utils.translation import gettext
+
+from agents_app.wording import either
 from support.core.errors import Refused
 
 T = TypeVar("T")
@@ -21,6 +24,9 @@ def settle(readings: Readings[T], conventions: frozenset[str], fix: str) -> T:
     values = set(readings.values())
     settled = values if len(values) == 1 else {readings[name] for name in conventions & readings.keys()}
     if len(settled) != 1:
-        choices = " or ".join(sorted(map(str, settled or values)))
-        raise Refused(f"could be {choices}, and the rest of the column does not settle it. {fix}")
+        choices = either(sorted(map(str, settled or values)))
+        raise Refused(
+            gettext("could be %(choices)s, and the rest of the column does not settle it. %(fix)s")
+            % {"choices": choices, "fix": gettext(fix)}
+        )
     return settled.pop()

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, time, tzinfo
 from functools import lru_cache
 
 from dateutil import parser
+from django.utils.translation import gettext, gettext_noop
 
 from support.core.errors import Refused
 from support.core.sheets import Cell
@@ -15,7 +16,7 @@ from .conventions import Readings, settle, shared_conventions
 
 LONGEST_DATE = 60
 YEARS = range(1970, 3000)  # Outside lie typing slips, and the zero dates of spreadsheets and databases.
-_FIX = "Write it as in 2024-03-25 or 2024-03-25 14:30+01:00."
+_FIX = gettext_noop("Write it as in 2024-03-25 or 2024-03-25 14:30+01:00.")
 _CLOCK = re.compile(
     r"""(?:,?\s+(?:at\s)?|T|(?<=日))
     (?P<hour>\d\d?) (?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) \s* (?P<half>[ap]m)?
@@ -34,13 +35,16 @@ def read_moments(table: Table, column: str, *, required: bool) -> list[datetime 
     def parse(cell: Cell) -> datetime | None:
         if cell == "":
             if required:
-                raise Refused("is empty. Fill it in.")
+                raise Refused(gettext("is empty. Fill it in."))
             return None
         day, clock = _split(cell)
         if not (readings := _readings(day)):
             if day.replace(".", "", 1).isdecimal():
-                raise Refused(f"is a number, not a date. Format the cell as a date. {_FIX}")
-            raise Refused(f"is not a date that can be read. {_FIX}")
+                raise Refused(
+                    gettext("is a number, not a date. Format the cell as a date. %(fix)s")
+                    % {"fix": gettext(_FIX)}
+                )
+            raise Refused(gettext("is not a date that can be read. %(fix)s") % {"fix": gettext(_FIX)})
         return datetime.combine(settle(readings, conventions, _FIX), _time(clock))
 
     return table.read(column, parse)
@@ -64,7 +68,7 @@ def _time(clock: re.Match[str] | None) -> time:
     try:
         return time.fromisoformat(f"{hour:02}{clock['rest']}").replace(tzinfo=_zone(offset))
     except ValueError:
-        raise Refused(f"has an impossible time. {_FIX}") from None
+        raise Refused(gettext("has an impossible time. %(fix)s") % {"fix": gettext(_FIX)}) from None
 
 
 @lru_cache

@@ -7,6 +7,7 @@ from functools import cache, lru_cache, partial
 
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
+from django.utils.translation import gettext, gettext_noop
 
 from support.conversations.models import MAX_EXTERNAL_ID
 from support.core.errors import Refused
@@ -17,7 +18,7 @@ from support.core.table import Table
 from .defusing import restore
 from .models import Order
 
-_EMPTY = "is empty. Fill it in, or delete the row if it is not an order."
+_EMPTY = gettext_noop("is empty. Fill it in, or delete the row if it is not an order.")
 _SCIENTIFIC = re.compile(r"\d(?:[.,]\d+)?E\+\d+", re.IGNORECASE)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f]")
 
@@ -33,9 +34,11 @@ def read_references(table: Table, column: str, length: int, *, required: bool = 
 
 def reference(cell: Cell, *, length: int, required: bool = False) -> str:
     if cell == "" and required:
-        raise Refused(_EMPTY)
+        raise Refused(gettext(_EMPTY))
     if _was_mangled(cell):
-        raise Refused("was changed by a spreadsheet. Format the column as text, and enter the value again.")
+        raise Refused(
+            gettext("was changed by a spreadsheet. Format the column as text, and enter the value again.")
+        )
     return line(cell, length=length)
 
 
@@ -49,9 +52,9 @@ def _was_mangled(cell: Cell) -> bool:
 def line(cell: Cell, *, length: int) -> str:
     text = restore(str(cell))
     if len(text) > length:
-        raise Refused(f"is too long. Shorten it to {length} characters.")
+        raise Refused(gettext("is too long. Shorten it to %(length)s characters.") % {"length": length})
     if _CONTROL_CHARACTER.search(text):
-        raise Refused("holds a line break or another control character. Remove it.")
+        raise Refused(gettext("holds a line break or another control character. Remove it."))
     return text
 
 
@@ -64,7 +67,7 @@ def _email(cell: Cell) -> str:
         try:
             validate_email(email)
         except ValidationError:
-            raise Refused("is not an email address. Correct it, or leave it empty.") from None
+            raise Refused(gettext("is not an email address. Correct it, or leave it empty.")) from None
     return email
 
 
@@ -74,5 +77,7 @@ def currency_code(cell: Cell) -> str:
     try:
         check_currency(code)
     except Refused:
-        raise Refused("must be a currency code, such as USD or CNY." if code else _EMPTY) from None
+        raise Refused(
+            gettext("must be a currency code, such as USD or CNY.") if code else gettext(_EMPTY)
+        ) from None
     return code

@@ -8,8 +8,13 @@ from django.contrib import admin, messages
 from django.contrib.auth.decorators import permission_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.functional import lazy
+from django.utils.text import format_lazy
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
 from django_htmx.http import HttpResponseClientRefresh
 
+from agents_app.definitions.rewording import reworded
 from support.core.errors import Refused
 from support.core.sessions import StaffRequest
 from support.core.sheets import MAX_FILE_MIB, MIB
@@ -25,13 +30,14 @@ _may_import = permission_required(PERMISSIONS, raise_exception=True)
 
 class UploadForm(forms.Form):
     file = forms.FileField(
-        help_text=f"CSV or xlsx, up to {MAX_FILE_MIB} MiB.",
+        label=_("File"),
+        help_text=format_lazy(_("CSV or xlsx, up to {limit} MiB."), limit=MAX_FILE_MIB),
         max_length=255,
         widget=forms.FileInput(
             {
                 "accept": ".csv,.tsv,.txt,.xlsx",
                 "data-max-bytes": MAX_FILE_MIB * MIB,
-                "data-too-large": TOO_LARGE,
+                "data-too-large": lazy(reworded, str)(TOO_LARGE),
             }
         ),
     )
@@ -45,7 +51,7 @@ def upload_page(request: StaffRequest) -> HttpResponse:
             upload = start_import(form.cleaned_data["file"], by=request.user)
             return redirect("admin:orders_import_status", upload.pk)
         except Refused as refusal:
-            form.add_error("file", str(refusal))
+            form.add_error("file", reworded(str(refusal)))
     earlier = OrderImport.objects.filter(uploaded_by=request.user).defer("summary").order_by("-due_at")
     return _page(request, "upload", form=form, earlier=earlier, required=REQUIRED, optional=OPTIONAL)
 
@@ -55,14 +61,16 @@ def status_page(request: StaffRequest, pk: UUID) -> HttpResponse:
     upload = OrderImport.objects.filter(pk=pk, uploaded_by=request.user).first()
     if upload is None:
         messages.warning(
-            request, "That upload is no longer kept. If it was not imported, upload the file again."
+            request, gettext("That upload is no longer kept. If it was not imported, upload the file again.")
         )
         return redirect("admin:orders_import")
     if request.method == "POST":
         if "confirm" in request.POST:
             confirm_import(pk)
         elif discard_import(pk):
-            messages.info(request, f"{upload.name} was deleted, and nothing was imported.")
+            messages.info(
+                request, gettext("%(name)s was deleted, and nothing was imported.") % {"name": upload.name}
+            )
             return redirect("admin:orders_import")
         return redirect(request.path)
     summary = Summary(**upload.summary)
@@ -78,5 +86,5 @@ def progress_line(request: StaffRequest, pk: UUID) -> HttpResponse:
 
 
 def _page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
-    context |= admin.site.each_context(request) | {"title": "Import orders"}
+    context |= admin.site.each_context(request) | {"title": gettext("Import orders")}
     return render(request, f"admin/orders/{name}.html", context)

@@ -3,6 +3,8 @@ import uuid
 from django.contrib.auth.models import User
 from django.db import models
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from support.conversations.models import Customer
 from support.core.money import display_amount
@@ -12,25 +14,29 @@ class Order(models.Model):
     """The shop's order as last imported. Amounts are in minor units of its currency."""
 
     class Status(models.TextChoices):
-        PAID = "paid"
-        SHIPPED = "shipped"
-        DELIVERED = "delivered"
-        CANCELLED = "cancelled"
+        PAID = "paid", pgettext_lazy("order status", "Paid")
+        SHIPPED = "shipped", pgettext_lazy("order status", "Shipped")
+        DELIVERED = "delivered", pgettext_lazy("order status", "Delivered")
+        CANCELLED = "cancelled", pgettext_lazy("order status", "Cancelled")
 
-    number = models.CharField("order ID", max_length=100, unique=True)
-    customer = models.ForeignKey(Customer, models.PROTECT, related_name="orders")
-    email = models.EmailField(blank=True)
-    status = models.CharField(max_length=10, choices=Status)
-    currency = models.CharField(max_length=3)
-    total = models.PositiveBigIntegerField()
-    refunded = models.PositiveBigIntegerField("refunded by the shop", default=0)
-    placed_at = models.DateTimeField()
-    items = models.TextField(blank=True)
-    payment_ref = models.CharField("payment reference", max_length=200, blank=True)
-    carrier = models.CharField(max_length=100, blank=True)
-    tracking_number = models.CharField(max_length=100, blank=True)
-    eta = models.DateField("expected on", null=True, blank=True)
-    delivered_at = models.DateTimeField(null=True, blank=True)
+    number = models.CharField(_("order ID"), max_length=100, unique=True)
+    customer = models.ForeignKey(Customer, models.PROTECT, verbose_name=_("customer"), related_name="orders")
+    email = models.EmailField(_("email"), blank=True)
+    status = models.CharField(_("status"), max_length=10, choices=Status)
+    currency = models.CharField(_("currency"), max_length=3)
+    total = models.PositiveBigIntegerField(_("total"))
+    refunded = models.PositiveBigIntegerField(_("refunded by the shop"), default=0)
+    placed_at = models.DateTimeField(_("placed at"))
+    items = models.TextField(pgettext_lazy("order", "items"), blank=True)
+    payment_ref = models.CharField(_("payment reference"), max_length=200, blank=True)
+    carrier = models.CharField(_("carrier"), max_length=100, blank=True)
+    tracking_number = models.CharField(_("tracking number"), max_length=100, blank=True)
+    eta = models.DateField(_("expected on"), null=True, blank=True)
+    delivered_at = models.DateTimeField(_("delivered at"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("order")
+        verbose_name_plural = _("orders")
 
     def __str__(self) -> str:
         return self.number
@@ -44,11 +50,11 @@ class OrderImport(models.Model):
     """A file that was uploaded in the admin, on its way in. The audit log is what lasts of it."""
 
     class State(models.TextChoices):
-        CHECKING = "checking", "being checked"
-        READY = "ready", "waiting for you to confirm"
-        IMPORTING = "importing", "being imported"
-        DONE = "done", "imported"
-        REFUSED = "refused", "not imported"
+        CHECKING = "checking", _("being checked")
+        READY = "ready", _("waiting for you to confirm")
+        IMPORTING = "importing", _("being imported")
+        DONE = "done", pgettext_lazy("import", "imported")
+        REFUSED = "refused", _("not imported")
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
     name = models.CharField(max_length=255)
@@ -58,6 +64,8 @@ class OrderImport(models.Model):
     due_at = models.DateTimeField(default=timezone.now)
     # At this state. Each write by a worker checks it, which fences off one that has lost its lease.
     attempts = models.PositiveSmallIntegerField(default=0)
+    # The uploader's, in which the worker words the progress, the summary and the problem.
+    language = models.CharField(max_length=10, default="en")
     progress = models.CharField(max_length=100, blank=True)
     summary = models.JSONField(default=dict)
     problem = models.TextField(blank=True)

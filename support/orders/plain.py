@@ -4,6 +4,9 @@ import re
 from functools import partial
 from typing import Any
 
+from django.utils.translation import gettext
+
+from agents_app.wording import listed
 from support.conversations.models import MAX_EXTERNAL_ID
 from support.core.errors import Refused
 from support.core.sheets import Cell
@@ -26,8 +29,11 @@ def read_plain(table: Table) -> list[Entry]:
     absent = frozenset(COLUMNS).difference(table.columns)
     if "refunded" in absent and (hints := list(filter(_ABOUT_REFUNDS.search, table.ignored))):
         raise Refused(
-            f"The column {quote(hints[0])} may say what has been refunded, which must not be paid again. "
-            "If it holds that amount, name it refunded. If not, delete it, or add a column refunded."
+            gettext(
+                "The column %(column)s may say what has been refunded, which must not be paid again. "
+                "If it holds that amount, name it refunded. If not, delete it, or add a column refunded."
+            )
+            % {"column": quote(hints[0])}
         )
     entries: dict[str, Entry] = {}
     for row, order in zip(table.row_numbers, read_orders(table), strict=True):
@@ -35,8 +41,11 @@ def read_plain(table: Table) -> list[Entry]:
         if first.order != order:
             differing = [name for name in COLUMNS if getattr(first.order, name) != getattr(order, name)]
             raise Refused(
-                f"Rows {first.row} and {row} both hold order {quote(order.order_id)}, "
-                f"but differ in {', '.join(differing)}. Keep one of them."
+                gettext(
+                    "Rows %(first)s and %(row)s both hold order %(order)s, but differ in %(names)s. "
+                    "Keep one of them."
+                )
+                % {"first": first.row, "row": row, "order": quote(order.order_id), "names": listed(differing)}
             )
     return list(entries.values())
 
@@ -75,4 +84,4 @@ def _items(cell: Cell, *references: str) -> str:
 def _status(cell: Cell) -> str:
     if status := _STATUSES.get(str(cell).lower()):
         return status
-    raise Refused(f"must be one of {', '.join(Order.Status.values)}.")
+    raise Refused(gettext("must be one of %(names)s.") % {"names": listed(Order.Status.values)})

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import connection, transaction
+from django.utils.translation import gettext
 
 from support.conversations.models import Customer
 from support.core.errors import Conflict
@@ -27,7 +28,7 @@ def writing_orders(*, wait_ms: int = 0) -> Iterator[None]:
 
     Row locks would not do: two writers may bring the same new order, or the same new customers.
     """
-    busy = Conflict("An import is writing orders, so nothing was stored. Try again in a minute.")
+    busy = Conflict(gettext("An import is writing orders, so nothing was stored. Try again in a minute."))
     with refusing_if_locked(busy), transaction.atomic():
         if connection.vendor == "postgresql":  # SQLite has one writer anyway.
             with connection.cursor() as cursor:
@@ -39,13 +40,13 @@ def writing_orders(*, wait_ms: int = 0) -> Iterator[None]:
 
 def compare(entries: list[Entry], summary: Summary, progress: Progress) -> None:
     """Check and count as `store` does, but neither lock nor write."""
-    for batch in _batches(entries, progress, "Checked"):
+    for batch in _batches(entries, progress, gettext("Checked %(done)s of %(total)s orders")):
         summary.count(plan_changes(batch, lock=False))
 
 
 def store(entries: list[Entry], summary: Summary, progress: Progress = no_progress) -> None:
     """Call it within `writing_orders`."""
-    for batch in _batches(entries, progress, "Wrote"):
+    for batch in _batches(entries, progress, gettext("Wrote %(done)s of %(total)s orders")):
         changes = plan_changes(batch, lock=True)
         summary.count(changes)
         _write([change for change in changes if change.after != change.before])
@@ -72,8 +73,8 @@ def _write(changes: list[Change]) -> None:
     upsert(Order, rows, key="number", update=COLUMNS[1:])
 
 
-def _batches(entries: list[Entry], progress: Progress, verb: str) -> Iterator[list[Entry]]:
+def _batches(entries: list[Entry], progress: Progress, wording: str) -> Iterator[list[Entry]]:
     for start in range(0, len(entries), BATCH):
         if start and start % PROGRESS_EVERY == 0:
-            progress(f"{verb} {start:,} of {len(entries):,} orders")
+            progress(wording % {"done": f"{start:,}", "total": f"{len(entries):,}"})
         yield entries[start : start + BATCH]

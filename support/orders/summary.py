@@ -2,11 +2,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC
 
+from django.utils.formats import date_format
+from django.utils.translation import gettext, gettext_noop, pgettext
+
+from agents_app.wording import listed
 from support.core.money import display_amount
 
 from .changes import Change
 from .columns import OrderRow
 from .entries import Entry
+from .models import Order
 
 EXAMPLES = 5
 
@@ -33,7 +38,15 @@ class Summary:
     examples: list[list[str]] = field(default_factory=list)
     """The file's first orders, as they are understood."""
 
-    EXAMPLE_HEADINGS = ("Order", "Customer", "Status", "Total", "Refunded", "Placed", "Items")
+    EXAMPLE_HEADINGS = (
+        gettext_noop("Order"),
+        gettext_noop("Customer"),
+        gettext_noop("Status"),
+        gettext_noop("Total"),
+        gettext_noop("Refunded"),
+        gettext_noop("Placed"),
+        gettext_noop("Items"),
+    )
 
     def count(self, changes: Iterable[Change]) -> None:
         for change in changes:
@@ -52,9 +65,12 @@ class Summary:
         self.totals[after.currency] = [orders + 1, total + after.total, refunded + after.refunded]
         if len(self.examples) < EXAMPLES:
             amounts = (display_amount(amount, after.currency) for amount in (after.total, after.refunded))
-            placed = f"{after.placed_at.astimezone(UTC):%d %b %Y %H:%M} UTC"
+            placed = (
+                date_format(after.placed_at.astimezone(UTC), pgettext("date format", "d M Y H:i")) + " UTC"
+            )
+            status = Order.Status(after.status).label.lower()
             self.examples.append(
-                [after.order_id, after.customer_id, after.status, *amounts, placed, after.items[:300]]
+                [after.order_id, after.customer_id, status, *amounts, placed, after.items[:300]]
             )
 
     @property
@@ -63,6 +79,7 @@ class Summary:
 
     @property
     def counts(self) -> str:
+        """In English, for the audit log and the command."""
         others = {"unchanged": self.unchanged, "left out": self.left_out_count}
         extra = "".join(f", {count:,} {word}" for word, count in others.items() if count)
         return f"{self.created:,} created, {self.updated:,} updated{extra}"
@@ -79,20 +96,31 @@ class Summary:
         warnings = []
         if self.lacks_refunds:
             warnings.append(
-                "The file has no Refunded Amount column, so a part refund may be missed and paid again. "
-                "Export the orders with that column if you can."
+                gettext(
+                    "The file has no Refunded Amount column, so a part refund may be missed and paid again. "
+                    "Export the orders with that column if you can."
+                )
             )
         if self.left_out:
-            reasons = ", ".join(f"{count:,} {word}" for word, count in sorted(self.left_out.items()))
-            warnings.append(f"Left out, since they are not paid: {reasons}. Import them again once they are.")
+            reasons = listed(f"{count:,} {word}" for word, count in sorted(self.left_out.items()))
+            warnings.append(
+                gettext("Left out, since they are not paid: %(reasons)s. Import them again once they are.")
+                % {"reasons": reasons}
+            )
         if self.no_longer_paid:
             warnings.append(
-                f"Stored earlier, but not paid according to this file: {self.no_longer_paid:,}. "
-                "Nothing can be refunded on them until a later import says that they are paid."
+                gettext(
+                    "Stored earlier, but not paid according to this file: %(no_longer_paid)s. "
+                    "Nothing can be refunded on them until a later import says that they are paid."
+                )
+                % {"no_longer_paid": f"{self.no_longer_paid:,}"}
             )
         if self.less_refunded:
             warnings.append(
-                f"Less refunded than is stored: {self.less_refunded:,}. If the file is older than what is "
-                "stored, that money could be refunded again."
+                gettext(
+                    "Less refunded than is stored: %(less_refunded)s. "
+                    "If the file is older than what is stored, that money could be refunded again."
+                )
+                % {"less_refunded": f"{self.less_refunded:,}"}
             )
         return warnings

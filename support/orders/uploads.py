@@ -8,6 +8,7 @@ from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.utils import timezone
+from django.utils.translation import get_language, gettext_noop
 
 from support.core.background import wake
 from support.core.errors import Refused
@@ -18,10 +19,10 @@ from .models import OrderImport
 TASK = "support.orders.tasks.advance"
 PERMISSIONS = ("orders.add_order", "orders.change_order")
 KEPT_FOR = timedelta(hours=1)
-TOO_LARGE = (
-    f"The file is larger than {MAX_FILE_MIB} MiB. Split it, save it as xlsx, or ask whoever runs the server "
+TOO_LARGE = gettext_noop(
+    "The file is larger than %(limit)s MiB. Split it, save it as xlsx, or ask whoever runs the server "
     "to use “switchboard orders import”."
-)
+) % {"limit": MAX_FILE_MIB}
 
 State = OrderImport.State
 
@@ -30,7 +31,9 @@ def start_import(file: UploadedFile, *, by: User) -> OrderImport:
     if (file.size or 0) > MAX_FILE_MIB * MIB:
         raise Refused(TOO_LARGE)
     with transaction.atomic():
-        upload = OrderImport.objects.create(name=file.name or "", uploaded_by=by)
+        upload = OrderImport.objects.create(
+            name=file.name or "", uploaded_by=by, language=str(get_language())
+        )
         while data := file.read(MIB):
             upload.parts.create(data=data)
         transaction.on_commit(partial(wake, TASK, upload.pk))
@@ -40,7 +43,9 @@ def start_import(file: UploadedFile, *, by: User) -> OrderImport:
 def confirm_import(pk: UUID) -> None:
     """A second call does nothing."""
     ready = OrderImport.objects.filter(pk=pk, state=State.READY)
-    if ready.update(state=State.IMPORTING, due_at=timezone.now(), attempts=0, progress=""):
+    if ready.update(
+        state=State.IMPORTING, due_at=timezone.now(), attempts=0, progress="", language=get_language()
+    ):
         transaction.on_commit(partial(wake, TASK, pk))
 
 

@@ -1,5 +1,7 @@
 """Shopify's export has a row for each line of an order. Only the first holds the order's own values."""
 
+from django.utils.translation import gettext, gettext_noop
+
 from support.core.errors import Refused
 from support.core.sheets import Cell
 from support.core.table import Layout, Table, quote
@@ -12,7 +14,7 @@ _OF_THE_ORDER = (
 )
 _OF_THE_LINE = ("Lineitem quantity", "Lineitem name", "Lineitem sku", "Lineitem price")
 LAYOUT = Layout(
-    "order lines",
+    gettext_noop("order lines"),
     dict.fromkeys(_OF_THE_ORDER + _OF_THE_LINE, ()) | {"Cancelled at": ("Canceled at",)},
     _REQUIRED,
     max_rows=500_000,
@@ -38,9 +40,18 @@ def one_row_an_order(table: Table, groups: list[list[int]]) -> Table:
                 first = index
             elif cells[index] not in ("", cells[first]):
                 raise Refused(
-                    f"Rows {table.row_numbers[first]} and {table.row_numbers[index]} both hold order "
-                    f"{quote(names[first])}, but differ in {column}: {quote(cells[first])} and "
-                    f"{quote(cells[index])}. Import one export at a time."
+                    gettext(
+                        "Rows %(first)s and %(second)s both hold order %(order)s, but differ in %(column)s: "
+                        "%(one)s and %(other)s. Import one export at a time."
+                    )
+                    % {
+                        "first": table.row_numbers[first],
+                        "second": table.row_numbers[index],
+                        "order": quote(names[first]),
+                        "column": column,
+                        "one": quote(cells[first]),
+                        "other": quote(cells[index]),
+                    }
                 )
         return cells[first]
 

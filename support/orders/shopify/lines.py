@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from django.utils.translation import gettext
+
 from support.core.errors import Refused
 from support.core.money import plain_amount
 from support.core.sheets import Cell
@@ -48,7 +50,7 @@ def _quantity(cell: Cell) -> str:
         return ""
     if number := _WHOLE_NUMBER.fullmatch(str(cell)):
         return number[1]
-    raise Refused("is not a whole number. Write it as in 2.")
+    raise Refused(gettext("is not a whole number. Write it as in 2."))
 
 
 def _line(name: Cell, quantity: str, sku: str, price: int | None, currency: str) -> str:

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from django.utils.translation import gettext
+
 from support.core.errors import Refused
 from support.core.money import display_amount
 
@@ -22,9 +24,12 @@ class ShopifyEntry(Entry):
         order = super().applied_to(stored)
         if not _is_the_same_order(stored, order):
             raise Refused(
-                f"“{order.order_id}” is already the number of another order: {_described(stored)}. "
-                f"The file's is {_described(order)}. If it is from another store, put a prefix before each "
-                "Name in the file. If the stored order is wrong, correct it in the admin."
+                gettext(
+                    "“%(order_id)s” is already the number of another order: %(stored)s. "
+                    "The file's is %(given)s. If it is from another store, put a prefix before each Name in "
+                    "the file. If the stored order is wrong, correct it in the admin."
+                )
+                % {"order_id": order.order_id, "stored": _described(stored), "given": _described(order)}
             )
         refunded = max(stored.refunded, order.refunded)
         return order._replace(
@@ -45,5 +50,10 @@ def _is_the_same_order(stored: OrderRow, order: OrderRow) -> bool:
 
 
 def _described(order: OrderRow) -> str:
-    buyer = f" by {order.email}" if order.email else ""
-    return f"{display_amount(order.total, order.currency)}, placed on {order.placed_at:%Y-%m-%d}{buyer}"
+    wording = (
+        gettext("%(total)s, placed on %(day)s by %(email)s")
+        if order.email
+        else gettext("%(total)s, placed on %(day)s")
+    )
+    total = display_amount(order.total, order.currency)
+    return wording % {"total": total, "day": f"{order.placed_at:%Y-%m-%d}", "email": order.email}

@@ -5,7 +5,10 @@ from datetime import datetime
 from functools import lru_cache
 from itertools import repeat
 
+from django.utils.translation import gettext
+
 from agents_app.guardrails.masking import mask
+from agents_app.wording import listed
 from support.core.errors import Refused
 from support.core.sheets import Cell
 from support.core.table import Table
@@ -30,7 +33,10 @@ def read_shopify(table: Table) -> list[Entry]:
     """`customer_id` is left empty, since the export has none."""
     groups = group_rows(read_references(table, "Name", longest("number"), required=True))
     if len(groups) > LAYOUT.max_rows:
-        raise Refused(f"The file has more than {LAYOUT.max_rows:,} orders. Split it and import each part.")
+        raise Refused(
+            gettext("The file has more than %(max_rows)s orders. Split it and import each part.")
+            % {"max_rows": f"{LAYOUT.max_rows:,}"}
+        )
     total_cells = table.cells("Total")
     orders = one_row_an_order(table, groups)
     currencies = orders.read("Currency", currency_code)
@@ -79,7 +85,7 @@ def _word(cell: Cell) -> str:
 def _financial_status(cell: Cell) -> str:
     if (status := _word(cell)) in _PAID + _UNPAID:
         return status
-    raise Refused(f"must be one of {', '.join(_PAID + _UNPAID)}.")
+    raise Refused(gettext("must be one of %(names)s.") % {"names": listed(_PAID + _UNPAID)})
 
 
 def _refunded(cell: Cell, amount: int, payment: str, total: int) -> int:
@@ -87,8 +93,10 @@ def _refunded(cell: Cell, amount: int, payment: str, total: int) -> int:
         return total  # Whatever part of the total was paid has gone back.
     if payment == "partially_refunded" and not amount:
         raise Refused(
-            "gives no amount, but the order is partially_refunded, so what is left to refund is unknown. "
-            "Export the orders again with that column, or fill it in."
+            gettext(
+                "gives no amount, but the order is partially_refunded, so what is left to refund is "
+                "unknown. Export the orders again with that column, or fill it in."
+            )
         )
     return amount
 
