@@ -1,33 +1,45 @@
 import re
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
+import re2
 from django.utils import translation
 from django.utils.functional import Promise
 
-_PLACEHOLDER = re.compile(r"%\\\((\w+)\\\)s")  # As `re.escape` leaves it.
-_VALUE = r"(?P<\1>(?:“[^”]*”|[^“])+?)"  # It never ends inside a quoted name.
+PLACEHOLDER = re.compile(r"%\((\w+)\)s")
+_NESTED = ("cause", "phrase")
+_VALUE = r"(?:“[^”]*”|[^“])*?"  # It never ends inside a quoted name.
 
 
 class Phrasebook:
-    """Translates stored English that `reworded` may not: it is no sentence, or staff may have written it.
+    """Translates stored English, by finding the first of these phrases that it was made from.
 
-    The first phrase that fits is used. A placeholder whose name starts with `phrase` holds another of them.
+    A placeholder whose name starts with `cause` or `phrase` holds others of them, one a line. Any other
+    holds data, which stays as it is.
     """
 
     def __init__(self, *phrases: Promise) -> None:
         self._phrases = phrases
 
     @cached_property
-    def _patterns(self) -> list[re.Pattern[str]]:
+    def _english(self) -> list[list[str]]:
         with translation.override(None):
-            english = [re.escape(str(phrase)) for phrase in self._phrases]
-        return [re.compile(_PLACEHOLDER.sub(_VALUE, each)) for each in english]
+            return [PLACEHOLDER.split(str(phrase)) for phrase in self._phrases]
 
     def translate(self, text: str) -> str:
-        for pattern, phrase in zip(self._patterns, self._phrases, strict=True):
-            if match := pattern.fullmatch(text):
+        for parts, phrase in zip(self._english, self._phrases, strict=True):
+            if text.startswith(parts[0]) and (match := _pattern(*parts).fullmatch(text)):
                 return str(phrase) % {
-                    name: self.translate(value) if name.startswith("phrase") else value
+                    name: "\n".join(map(self.translate, value.split("\n")))
+                    if name.startswith(_NESTED)
+                    else value
                     for name, value in match.groupdict().items()
                 }
         return text
+
+
+@cache
+def _pattern(*parts: str) -> Any:
+    """On RE2, so that no stored text can make it slow."""
+    pieces = (f"(?P<{part}>{_VALUE})" if index % 2 else re2.escape(part) for index, part in enumerate(parts))
+    return re2.compile("".join(pieces))

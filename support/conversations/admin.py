@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 from agents_app.definitions.admin.fields import UpdatesField
 from agents_app.definitions.specs import shop_fields
 from agents_app.guardrails.masking import mask_data
+from agents_app.wording import with_full_stop
 
 from .models import Customer, Tag
 
@@ -30,9 +31,7 @@ class CustomerForm(forms.ModelForm):
                     % {"name": name, "known": known}
                 )
             if all(field.read_if_valid(value) is None for field in named):
-                raise forms.ValidationError(
-                    gettext("“%(name)s” takes %(expects)s.") % {"name": name, "expects": named[0].expects}
-                )
+                raise forms.ValidationError(with_full_stop(named[0].misfit))
         return given
 
 

@@ -7,6 +7,7 @@ from decimal import Decimal
 from typing import BinaryIO
 
 from defusedcsv import csv
+from django.utils.translation import gettext
 
 from .errors import Refused
 
@@ -45,7 +46,7 @@ def _write_xlsx(output: BinaryIO, header: Sequence[str], rows: Iterable[Sequence
         sheet.write_row(0, 0, header, book.add_format({"bold": True}))
         for number, row in enumerate(rows, 1):
             if number == sheet.xls_rowmax:
-                raise Refused("That is more rows than a sheet holds. Choose fewer, or CSV.")
+                raise Refused(gettext("That is more rows than a sheet holds. Choose fewer, or CSV."))
             for column, cell in enumerate(row):
                 if isinstance(cell, datetime):
                     sheet.write_datetime(number, column, cell, moment)

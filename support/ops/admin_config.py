@@ -1,4 +1,4 @@
-from django.contrib.admin import apps, site
+from django.contrib.admin import apps
 from django.utils.translation import gettext_lazy as _
 
 # Django has no Chinese for these words of its own, so our catalogue supplies it.
@@ -14,7 +14,3 @@ _LACKING = (
 
 class AdminConfig(apps.AdminConfig):
     default_site = "support.ops.admin_site.AdminSite"
-
-    def ready(self) -> None:
-        super().ready()
-        site.index_title = _("Admin")

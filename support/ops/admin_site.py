@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 _DAILY_WORK_FIRST = [
     *("conversations", "desk", "chat", "definitions", "knowledge", "tickets"),
@@ -11,7 +12,7 @@ _DAILY_WORK_FIRST = [
 
 class AdminSite(admin.AdminSite):
     site_header = site_title = "Switchboard"
-    index_title = "Admin"
+    index_title = _("Admin")
     site_url = None
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:

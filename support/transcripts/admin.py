@@ -96,7 +96,7 @@ class ConversationAdmin(RecordAdmin):
     def revise_view(self, request: HttpRequest, pk: UUID, seq: int) -> HttpResponse:
         if not request.user.has_perm("conversations.revise_message"):
             raise PermissionDenied
-        message = get_object_or_404(Event, conversation=pk, seq=seq, kind__in=Event.MESSAGE_KINDS)
+        message = get_object_or_404(Event, conversation=pk, seq=seq, kind__in=Event.WRITTEN_KINDS)
         text, problem = request.POST.get("text", message.text), ""
         if request.method == "POST":
             try:

@@ -2,6 +2,8 @@
 
 from uuid import UUID
 
+from django.utils.translation import gettext_noop
+
 from agents_app.runtime.values import Entry, Kind
 from support.conversations.addresses import addresses_in
 from support.identity.claims import address_needed
@@ -12,6 +14,11 @@ from support.refunds.policy import Circumstances, assess
 
 from .catalogue import OrderArguments, RefundArguments, TicketArguments
 from .tools import Result, Tools, exact_amount, refund_result, ticket_result, withdrawal_result
+
+_WOULD_WAIT = gettext_noop(
+    "No money has moved. In a live chat this refund would wait for approval. %(cause)s"
+)
+_WOULD_BE_PAID = gettext_noop("No money has moved. In a live chat this refund would be paid at once.")
 
 
 class DryTools(Tools):
@@ -45,7 +52,7 @@ class DryTools(Tools):
         if not any(addresses_in(entry.text) for entry in self._transcript if entry.kind == Kind.CUSTOMER):
             raise address_needed()
         self.notes.append(
-            "No order was looked up. In a live chat the right number and address would open it."
+            gettext_noop("No order was looked up. In a live chat the right number and address would open it.")
         )
         return None
 
@@ -59,7 +66,9 @@ class DryTools(Tools):
             raise nothing_waiting()
         for refund in waiting:
             refund.status, self._withdrawn[refund.pk] = Status.WITHDRAWN, refund
-        self.notes.append("Nothing real was withdrawn. In a live chat the request would leave the queue.")
+        self.notes.append(
+            gettext_noop("Nothing real was withdrawn. In a live chat the request would leave the queue.")
+        )
         return withdrawal_result(order, waiting)
 
     def request_refund(self, arguments: RefundArguments) -> Result:
@@ -83,10 +92,11 @@ class DryTools(Tools):
         refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
         refund.status = Status.FLAGGED if reasons else Status.APPROVED
         self._refunds.append(refund)
-        outcome = f"wait for approval. {' '.join(reasons)}" if reasons else "be paid at once."
-        self.notes.append(f"No money has moved. In a live chat this refund would {outcome}")
+        self.notes.append(_WOULD_WAIT % {"cause": "\n".join(reasons)} if reasons else _WOULD_BE_PAID)
         return refund_result(order, refund, is_new=True)
 
     def open_ticket(self, arguments: TicketArguments) -> Result:
-        self.notes.append("No ticket was opened. In a live chat staff would find it in the console.")
+        self.notes.append(
+            gettext_noop("No ticket was opened. In a live chat staff would find it in the console.")
+        )
         return ticket_result(self._tickets.setdefault(self._request_seq, len(self._tickets) + 1))

@@ -8,12 +8,7 @@ def test_pages_are_accessible_in_both_themes_and_languages(desk, open_page, desk
     chat, _ = desk.request_refund(100)
     page = logged_in(open_page, desk, User.objects.create_superuser("boss"), f"/admin/studio/{desk.team.pk}/")
 
-    def check():
-        assert open_page.faults == []
-        assert_accessible(page)
-        open_page.faults.clear()  # axe inlines the admin's imported style sheets, which the CSP refuses.
-
-    check()
+    assert_accessible(page)
     page.get_by_role("button", name="简体中文").click()
     expect(page.get_by_role("button", name="English")).to_be_visible()
     for theme, path in (
@@ -24,4 +19,4 @@ def test_pages_are_accessible_in_both_themes_and_languages(desk, open_page, desk
     ):
         page.emulate_media(color_scheme=theme)
         page.goto(f"{desk.url}/admin/{path}")
-        check()
+        assert_accessible(page)

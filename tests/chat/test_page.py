@@ -4,6 +4,7 @@ from pathlib import Path
 from babel.messages.mofile import read_mo
 from babel.messages.pofile import read_po
 from django.test import Client
+from django.utils.encoding import force_str
 
 from agents_app.definitions.models import Team
 from support.conversations.models import Conversation, Customer
@@ -53,10 +54,19 @@ def test_the_page_speaks_the_browsers_language(desk, client):
     assert "输入消息" in client.get("/chat/", headers={"Accept-Language": "zh-CN,zh;q=0.9"}).text
 
 
+def wordings(catalogue):
+    def first(text):
+        return text if isinstance(text, str) else text[0]
+
+    return {
+        (force_str(each.context or ""), first(each.id)): first(each.string) for each in catalogue if each.id
+    }
+
+
 def test_the_compiled_translations_match_their_source(settings):
     folder = Path(settings.LOCALE_PATHS[0], "zh_Hans", "LC_MESSAGES")
     source, compiled = (
-        {message.id: message.string for message in read(BytesIO((folder / name).read_bytes())) if message.id}
+        wordings(read(BytesIO((folder / name).read_bytes())))
         for read, name in ((read_po, "django.po"), (read_mo, "django.mo"))
     )
     assert source == compiled

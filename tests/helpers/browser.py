@@ -6,7 +6,11 @@ from playwright.sync_api import expect
 from .desk import browser_of
 
 PHONE = {"viewport": {"width": 390, "height": 780}, "is_mobile": True, "has_touch": True}
-_WCAG_21_AA = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+_WCAG_21_AA = {
+    "runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"],
+    "preload": False,
+    "resultTypes": ["violations"],
+}
 
 
 def logged_in(open_page, desk, user, path, **options):

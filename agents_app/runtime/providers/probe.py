@@ -6,15 +6,17 @@ from typing import Any
 
 from agents import FunctionTool
 
+from agents_app.wording import gettext_noop
+
 from ..values import Endpoint
 from . import ask, model_name
 from .base import as_provider_error, lone_request, safe_details
 
 _ADVICE = {
-    401: "Check the API key.",
-    403: "Check the API key, and that it may use this model.",
-    404: "Check the model's name, the API style and the base URL, which usually ends in /v1.",
-    429: "The account is over its quota or its rate limit.",
+    401: gettext_noop("Check the API key."),
+    403: gettext_noop("Check the API key, and that it may use this model."),
+    404: gettext_noop("Check the model's name, the API style and the base URL, which usually ends in /v1."),
+    429: gettext_noop("The account is over its quota or its rate limit."),
 }
 
 
@@ -37,9 +39,16 @@ async def probe(endpoint: Endpoint) -> Probe:
         failure = as_provider_error(error)
         details = "a web page" if failure.details.startswith("<") else safe_details(failure, endpoint)
         cause = ": ".join(filter(None, (str(failure), details.rstrip("."))))
-        advice = _ADVICE.get(failure.status, "Check the base URL, and that the server is running.")
-        return Probe(False, f"{model} did not answer: {cause}. {advice}")
-    answered = f"{model} answered in {time.monotonic() - start:.1f} s"
+        advice = _ADVICE.get(
+            failure.status, gettext_noop("Check the base URL, and that the server is running.")
+        )
+        summary = gettext_noop("%(model)s did not answer: %(error)s. %(cause)s")
+        return Probe(False, summary % {"model": model, "error": cause, "cause": advice})
     if answer.calls:
-        return Probe(True, f"{answered}, and called a tool as asked.")
-    return Probe(False, f"{answered}, but called no tool. Agents need a model that can call tools.")
+        summary = gettext_noop("%(model)s answered in %(seconds)s s, and called a tool as asked.")
+    else:
+        summary = gettext_noop(
+            "%(model)s answered in %(seconds)s s, but called no tool. "
+            "Agents need a model that can call tools."
+        )
+    return Probe(bool(answer.calls), summary % {"model": model, "seconds": f"{time.monotonic() - start:.1f}"})

@@ -24,6 +24,9 @@ _KINDS = Phrasebook(
     pgettext_lazy("kind of event", "Handback"),
     pgettext_lazy("kind of event", "Resolution"),
     pgettext_lazy("kind of event", "Revision"),
+    pgettext_lazy("kind of event", "Left queue"),
+    pgettext_lazy("kind of event", "Rating"),
+    pgettext_lazy("kind of event", "Note"),
 )
 _STEPS = Phrasebook(
     pgettext_lazy("in a trace", "message %(number)s"),
@@ -75,4 +78,4 @@ def step_in_words(text: str) -> str:
 
 @register.filter
 def kind_in_words(kind: str) -> str:
-    return _KINDS.translate("Tool call" if kind == "tool" else kind.capitalize())
+    return _KINDS.translate("Tool call" if kind == "tool" else kind.replace("_", " ").capitalize())
