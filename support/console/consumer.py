@@ -7,7 +7,6 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.http import Http404
@@ -34,8 +33,6 @@ class ConsoleConsumer(Consumer):
 
     async def connect(self) -> None:
         await self.accept()
-        language = self.query.get("language")
-        self._language = language if language in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
         self._feed, self._woken = Feed(self.query.get("page", "")), asyncio.Event()
         self._look_at = self._typed_at = self._sent_at = 0.0
         await self.join(STAFF_GROUP)
@@ -100,7 +97,7 @@ class ConsoleConsumer(Consumer):
         if now >= self._look_at:
             self._look_at = now + LOOK_ANYWAY_SECONDS
             html = await in_database(self._read)
-        with translation.override(self._language):
+        with translation.override(self.language):
             html += self._feed.activity()
         if html or now - self._sent_at > PULSE_SECONDS:
             self._sent_at = now
@@ -111,5 +108,5 @@ class ConsoleConsumer(Consumer):
             await self.desk_changed()  # For what happened between reading and joining.
 
     def _read(self) -> str:
-        with translation.override(self._language):
+        with translation.override(self.language):
             return self._feed.read(self.session_user())  # Each time, so that logging out ends the feed.

@@ -1,8 +1,9 @@
-from django.urls import include, path, re_path
+from django.urls import include, path
 from django.views.generic import RedirectView
 
 from . import conversation_views, refund_views, views
 
+_DIALOGS = ("hand_back", "pass_on", "block")
 _on_a_conversation = [
     path("take-over/", conversation_views.take_over, name="take_over"),
     path("reply/", conversation_views.reply, name="reply"),
@@ -16,7 +17,10 @@ _on_a_conversation = [
     path("block/", conversation_views.block, name="block"),
     path("unblock/", conversation_views.unblock, name="unblock"),
     path("lines/<int:seq>/", conversation_views.earlier, name="earlier"),
-    re_path("^dialogs/(?P<name>hand_back|pass_on|block)/$", conversation_views.dialog, name="dialog"),
+    *(
+        path(f"dialogs/{name}/", conversation_views.dialog, {"name": name}, name="dialog")
+        for name in _DIALOGS
+    ),
 ]
 
 app_name = "console"

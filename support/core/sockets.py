@@ -10,6 +10,7 @@ from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from channels.layers import get_channel_layer
 from channels.utils import await_many_dispatch
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 
@@ -78,6 +79,12 @@ class Consumer(AsyncWebsocketConsumer):
         if (user := user_of(self.scope["cookies"])) is None:
             raise PermissionDenied
         return user
+
+    @property
+    def language(self) -> str:
+        """For a staff page's socket. No middleware runs here, so the page says which language it is in."""
+        wanted = self.query.get("language", "")
+        return wanted if wanted in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
 
     @property
     def query(self) -> dict[str, str]:

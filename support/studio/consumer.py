@@ -34,9 +34,6 @@ class PlaygroundConsumer(Consumer):
 
     async def connect(self) -> None:
         await self.accept()
-        # No middleware runs here, so the page says which language it is in.
-        wanted = self.query.get("language", "")
-        self._language = wanted if wanted in dict(settings.LANGUAGES) else settings.LANGUAGE_CODE
         try:
             self._playground = await in_database(self._open)
         except PermissionDenied:
@@ -60,7 +57,7 @@ class PlaygroundConsumer(Consumer):
         customer = form.cleaned_data.get("customer")
         self._needs = MAY_PLAY + MAY_POSE * bool(customer)
         self._check_access()
-        return Playground(team.pk, customer, form.values, self._language)
+        return Playground(team.pk, customer, form.values, self.language)
 
     def _check_access(self) -> None:
         """For each message, so that logging out or losing a role ends the chat."""
@@ -127,6 +124,6 @@ class PlaygroundConsumer(Consumer):
                 await self._show("event", event=event, frame=customer_frame(event))
 
     async def _show(self, change: str, **context: Any) -> None:
-        with translation.override(self._language):
+        with translation.override(self.language):
             html = render_to_string("admin/studio/_playground_change.html", context | {"change": change})
         await self.send(html)

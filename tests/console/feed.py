@@ -5,10 +5,14 @@ from urllib.parse import quote
 from websockets.sync.client import connect
 
 
-def feed(desk, client, page, origin=None, language="en"):
+def staff_socket(desk, client, path, origin=None):
     cookies = {"Cookie": "; ".join(f"{name}={cookie.value}" for name, cookie in client.cookies.items())}
-    url = f"{desk.url.replace('http', 'ws')}/ws/console?page={quote(page)}&language={language}"
+    url = f"{desk.url.replace('http', 'ws')}/{path}"
     return connect(url, origin=origin or desk.url, additional_headers=cookies, proxy=None)
+
+
+def feed(desk, client, page, origin=None, language="en"):
+    return staff_socket(desk, client, f"ws/console?page={quote(page)}&language={language}", origin)
 
 
 def read_until(socket, text):

@@ -9,14 +9,9 @@ from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Agent, Handoff, Provider, Release, Rule, Team
 from agents_app.definitions.specs import draft_spec
 from agents_app.spec.validation import InvalidTeam
-from support.approvals.models import ApproverLimit
-from support.conversations.models import Conversation
-from support.knowledge.models import Article
-from support.refunds.models import RefundPolicy, RefundSettings
-from support.tickets.models import Ticket
-from tests.helpers.admin import submit
+from support.refunds.models import RefundPolicy
+from tests.helpers.admin import add_one_of_everything, submit
 from tests.helpers.desk import SHOP, browser_of, everything_stored
-from tests.helpers.teams import EVERY_PART
 
 
 @pytest.fixture
@@ -108,15 +103,7 @@ def test_a_refund_limit_is_typed_in_whole_units(desk, root):
 
 
 def test_every_admin_page_opens(desk, root):
-    desk.request_refund(800)
-    desk.api("shop")
-    actions.import_team(EVERY_PART)
-    Article.objects.create(title="Returns", body="Within 30 days.")
-    Ticket.objects.create(
-        conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it"
-    )
-    ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
-    RefundSettings.objects.create(pk=1)
+    add_one_of_everything(desk)
     for model, model_admin in admin.site._registry.items():
         base = f"/admin/{model._meta.app_label}/{model._meta.model_name}"
         pages = ["/", "/?q=a", f"/{model.objects.first().pk}/change/"]

@@ -1,5 +1,33 @@
 """Use the admin's forms as a browser would."""
 
+from django.contrib import admin
+
+from agents_app.definitions.actions import import_team
+from support.accounts.singleton_admin import SingletonAdmin
+from support.approvals.models import ApproverLimit
+from support.conversations.models import Conversation, Tag
+from support.desk.models import CannedReply
+from support.knowledge.models import Article
+from support.tickets.models import Ticket
+
+from .teams import EVERY_PART
+
+
+def add_one_of_everything(desk):
+    desk.request_refund(800)
+    desk.api("shop")
+    import_team(EVERY_PART)
+    Article.objects.create(title="Returns", body="Within 30 days.")
+    Ticket.objects.create(
+        conversation=Conversation.objects.get(), request_seq=1, written_seq=1, summary="Exchange it"
+    )
+    ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
+    CannedReply.objects.create(shortcut="hi", text="Hello")
+    Tag.objects.create(name="vip")
+    for model, model_admin in admin.site._registry.items():
+        if isinstance(model_admin, SingletonAdmin):
+            model.objects.get_or_create(pk=1)
+
 
 def form_data(client, path):
     return filled_in(client.get(path))

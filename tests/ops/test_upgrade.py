@@ -9,6 +9,7 @@ from agents_app.definitions.models import Release, Team
 from agents_app.definitions.specs import has_unpublished_changes, release_spec
 from support.approvals.actions import decide
 from support.conversations.actions import open_conversation
+from support.conversations.models import Conversation
 from support.orders.models import Order
 from support.refunds.balance import refundable
 from support.refunds.gateways.sandbox import SandboxGateway
@@ -97,6 +98,26 @@ def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
     assert "Latest order_id in this conversation: ORD-1" in model.sent()
     transcript = browser_of(desk.remy).get(f"/admin/conversations/conversation/{conversation_id}/change/")
     assert "<strong>R</strong> blocked the customer's message" in " ".join(transcript.text.split())
+
+
+def test_those_who_waited_before_the_console_keep_their_order(desk):
+    chats = [open_conversation(desk.cleo, desk.team) for _ in range(4)]
+    states = [
+        {"owner": "queue", "updated_at": ago(hours=1)},
+        {"owner": "queue", "updated_at": ago(hours=2)},
+        {"owner": "operator", "operator_id": desk.olga.pk, "answered_through": 0},
+        {"owner": "operator", "operator_id": desk.olga.pk, "answered_through": 1},
+    ]
+    try:
+        rows = migrate([("conversations", "0002_studio")]).get_model("conversations.Conversation").objects
+        for chat, state in zip(chats, states, strict=True):
+            rows.filter(pk=chat.pk).update(last_seq=1, last_customer_seq=1, **state)
+    finally:
+        migrate()
+    page = browser_of(desk.olga).get(f"/console/inbox/waiting/{chats[0].pk}/").text
+    assert page.index(f"row-{chats[1].pk}") < page.index(f"row-{chats[0].pk}")
+    assert "Waiting for a person · 1 h" in page
+    assert [bool(Conversation.objects.get(pk=chat.pk).waiting_since) for chat in chats[2:]] == [True, False]
 
 
 def store_before_finance(apps, conversation, order, approver):
