@@ -1,3 +1,4 @@
+import re
 import shutil
 import threading
 from pathlib import Path
@@ -23,6 +24,8 @@ from tests.helpers.services import Postgres, eventually, free_port
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# To a browser, these two are different sites.
+_LOOPBACK = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost):")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -114,7 +117,7 @@ def open_page():
             page = context.new_page()
             page.on("pageerror", faults.append)
             page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-            page.on("request", lambda request: "//127.0.0.1:" in request.url or faults.append(request.url))
+            page.on("request", lambda request: _LOOPBACK.match(request.url) or faults.append(request.url))
             page.goto(url)
             return page
 
