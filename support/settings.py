@@ -48,6 +48,7 @@ INSTALLED_APPS = [
     "support.tickets",
     "support.identity",
     "support.approvals",
+    "support.photos",
     "support.refunds",
     "support.turns",
     "support.dispatch",
@@ -82,6 +83,10 @@ TEMPLATES = [
     }
 ]
 
+STORAGES = {
+    "default": {"BACKEND": "support.photos.storage.DatabaseStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 SERVESTATIC_USE_FINDERS = True  # Served from where they are installed, so nothing is collected.

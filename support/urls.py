@@ -13,6 +13,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("", RedirectView.as_view(pattern_name="chat:page")),
     path("chat/", include("support.chat.urls")),
+    path("photos/", include("support.photos.urls")),
     path("console/", include("support.console.urls")),
     path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),

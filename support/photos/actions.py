@@ -1,0 +1,74 @@
+"""The refusals are for the customer, in the language that is active."""
+
+from collections.abc import Sequence
+from typing import Any
+from uuid import UUID
+
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from support.conversations.actions import post_customer_message
+from support.conversations.blocking import refuse_if_blocked
+from support.conversations.log import lock_conversation
+from support.conversations.models import Conversation, Event
+from support.core.database import release_connection
+from support.core.errors import Refused
+
+from .cleaning import clean
+from .models import UNSENT, Photo
+
+MAX_IN_A_MESSAGE = 4
+MAX_IN_A_CONVERSATION = 20
+
+
+def add_photo(conversation: Conversation, upload: bytes) -> Photo:
+    refuse_if_blocked(conversation.customer.is_blocked)
+    _check_room(conversation)  # Before the slow part, and again under the lock.
+    release_connection()
+    jpeg, width, height = clean(upload)
+    with transaction.atomic():
+        _check_room(lock_conversation(conversation.pk))
+        photo = Photo(conversation=conversation, width=width, height=height)
+        photo.file.save(f"{photo.pk}.jpg", ContentFile(jpeg))
+    return photo
+
+
+def _check_room(conversation: Conversation) -> None:
+    if conversation.photos.count() >= MAX_IN_A_CONVERSATION:
+        message = _("A conversation may have at most %(limit)s photos.")
+        raise Refused(message % {"limit": MAX_IN_A_CONVERSATION}, code="too_many")
+
+
+def too_many_in_a_message() -> Refused:
+    message = _("A message may have at most %(limit)s photos.")
+    return Refused(message % {"limit": MAX_IN_A_MESSAGE}, code="too_many")
+
+
+@transaction.atomic
+def post_with_photos(conversation_id: UUID, text: str, client_id: UUID, photo_ids: Sequence[UUID]) -> None:
+    """A photo goes into one message only, so that redacting that message can delete it."""
+    if len(photo_ids) > MAX_IN_A_MESSAGE:
+        raise too_many_in_a_message()
+    conversation = lock_conversation(conversation_id)
+    if conversation.events.filter(client_id=client_id).exists():
+        return
+    photos = conversation.photos.filter(UNSENT).in_bulk(photo_ids)
+    if len(photos) != len(photo_ids):
+        raise Refused(_("A photo is no longer available. Please add it again."), code="not_found")
+    conversation.photos.filter(pk__in=photo_ids).update(is_sent=True)
+    post_customer_message(conversation_id, text, client_id, [photos[pk].described() for pk in photo_ids])
+
+
+@transaction.atomic
+def discard_photo(photo: Photo) -> None:
+    """Unless it has been sent, which the lock settles."""
+    lock_conversation(photo.conversation_id).photos.filter(UNSENT, pk=photo.pk).delete()
+
+
+def delete_redacted(event: Event, **_: Any) -> None:
+    Photo.objects.filter(pk__in=[photo["id"] for photo in event.data.get("photos", ())]).delete()
+
+
+def delete_file(instance: Photo, **_: Any) -> None:
+    instance.file.delete(save=False)
