@@ -3,36 +3,50 @@
 import asyncio
 import json
 import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.utils.translation import gettext as _
 
 from support.conversations.actions import post_customer_message
 from support.conversations.customer_view import Frame
-from support.conversations.models import Conversation
-from support.conversations.notices import change_notice, group_of
+from support.conversations.markup import draft_html
+from support.conversations.models import Conversation, Owner
+from support.conversations.notices import TYPING_SECONDS, announce_typing, change_notice, group_of
 from support.conversations.screen import Notice, Screen
 from support.conversations.text import speaking
 from support.conversations.tokens import conversation_id_in
+from support.conversations.wishes import mark_seen
 from support.core import limits
 from support.core.database import in_database
 from support.core.errors import Refused
 from support.core.sockets import Consumer
-from support.refunds.decisions import withdraw_refund
+from support.photos.actions import post_with_photos
 
 from . import watch
-from .frames import Withdrawal, read_frame
+from .frames import Message, Signal, Wish, read_frame
+from .waiting import contact_frame, queue_frames
 
 logger = logging.getLogger(__name__)
 
 REPLAY_PAGE = 200
+TYPING_GAP_SECONDS = 2
 
 
 class ChatConsumer(Consumer):
+    queue_frame: Frame | None = None
+    _owner_shown: tuple[str, int] | None = None
+    _next_typing = 0.0
+
     async def connect(self) -> None:
         await self.accept()  # A refused handshake could not say why.
-        conversation_id, after = conversation_id_in(self.query.get("token", "")), self.query.get("after", "0")
+        query = self.query
+        conversation_id, after = conversation_id_in(query.get("token", "")), query.get("after", "0")
         if conversation_id is None:
             return await self._turn_away(4401, _unauthorized())
         if not (after.isdecimal() and len(after) < 10):
@@ -40,6 +54,7 @@ class ChatConsumer(Consumer):
         if not limits.CONNECTIONS.allows(conversation_id):
             return await self._turn_away(4429, _too_fast())
         self.conversation_id, self.screen, self._sending = conversation_id, Screen(int(after)), asyncio.Lock()
+        self._extras = query.get("with", "").split(",")
         await self.join(group_of(conversation_id))  # Before reading, so that nothing falls between the two.
         try:
             await self.catch_up()
@@ -55,60 +70,138 @@ class ChatConsumer(Consumer):
         watch.remove(self)
 
     async def receive(self, text_data: str | None = None, bytes_data: bytes | None = None) -> None:
-        with speaking(self.screen.language):
-            await self._store(text_data)
-
-    async def _store(self, frame: str | None) -> None:
-        if not limits.FRAMES.allows(self.conversation_id):
-            await self._turn_away(4429, _too_fast())
-            return
-        client_id = None
         try:
-            wish = read_frame(frame)
-            if isinstance(wish, Withdrawal):
-                await in_database(withdraw_refund, self.conversation_id, wish.refund_id)
-                return
-            client_id, text = wish
-            if not limits.MESSAGES.allows(self.conversation_id):
-                raise _too_fast()
-            await in_database(post_customer_message, self.conversation_id, text, client_id)
+            sent: Message | Wish | Signal | Refused = read_frame(text_data)
         except Refused as refusal:
-            await self._send_error(refusal, client_id)
+            sent = refusal
+        is_free = isinstance(sent, Signal) and limits.SIGNALS.allows(self.conversation_id)
+        if not (is_free or limits.FRAMES.allows(self.conversation_id)):
+            await self._turn_away(4429, _too_fast(self.screen.language))
+        elif isinstance(sent, Message):
+            await self._post(sent)
+        elif isinstance(sent, Wish):
+            await self._act(limits.WISHES, sent.action, *sent.arguments, about=sent.type)
+        elif isinstance(sent, Signal):
+            await self._heed(sent)
+        else:
+            await self._send_error(sent)
+
+    async def _post(self, message: Message) -> None:
+        client_id, text, photo_ids = message
+        action = post_with_photos if photo_ids else post_customer_message
+        await self._act(limits.MESSAGES, action, text, client_id, photo_ids, id=str(client_id))
+
+    async def _act(
+        self, limit: limits.RateLimit, action: Callable[..., Any], *arguments: Any, **subject: str
+    ) -> None:
+        """`subject` tells the client which of its frames an error is about."""
+        try:
+            if not limit.allows(self.conversation_id):
+                raise _too_fast(self.screen.language)
+            await in_database(_spoken, self.screen.language, action, self.conversation_id, *arguments)
+        except Refused as refusal:
+            await self._send_error(refusal, **subject)
         except DatabaseError:
             logger.exception("A customer's message could not be stored")
-            await self._send_error(Refused(_("Not sent. Please try again."), code="unavailable"), client_id)
+            with speaking(self.screen.language):
+                failure = Refused(_("Not sent. Please try again."), code="unavailable")
+            await self._send_error(failure, **subject)
+
+    async def _heed(self, signal: Signal) -> None:
+        if signal.type == "ping":
+            await self._send_frames([{"type": "pong"}])
+        elif signal.type == "seen":
+            await self._note_seen(signal.seq)
+        elif (now := time.monotonic()) >= self._next_typing:
+            self._next_typing = now + TYPING_GAP_SECONDS
+            announce_typing(self.conversation_id, "customer")
+
+    async def _note_seen(self, seq: int) -> None:
+        if settings.DEFAULT_FROM_EMAIL:
+            with _dispensable():
+                await in_database(mark_seen, self.conversation_id, min(seq, self.screen.cursor))
+
+    async def someone_typing(self, notice: Notice) -> None:
+        if notice["role"] == "operator":
+            await self._send_frames([{"type": "typing", "role": "operator", "seconds": TYPING_SECONDS}])
 
     async def conversation_changed(self, notice: Notice) -> None:
         if self.screen.has_missed(notice):
             await self.catch_up()
             return
         async with self._sending:
-            await self._send_frames(self.screen.conversation_changed(notice))
+            await self._show(notice)
 
     async def draft_changed(self, notice: Notice) -> None:
         async with self._sending:
-            await self._send_frames(self.screen.draft_changed(notice))
+            frames = self.screen.draft_changed(notice)
+            if "html" in self._extras and frames and frames[-1]["type"] == "delta":
+                frames[-1]["html"] = draft_html(self.screen.draft_text)
+            await self._send_frames(frames)
 
     async def catch_up(self) -> None:
         async with self._sending:
             while True:
                 notice = await in_database(_read_after, self.conversation_id, self.screen.cursor)
                 self.screen.cursor = notice["after"]
-                await self._send_frames(self.screen.conversation_changed(notice))
+                await self._show(notice)
                 if self.screen.cursor >= notice["state"]["last_seq"]:
                     return
+
+    async def _show(self, notice: Notice) -> None:
+        await self._send_frames(self.screen.conversation_changed(notice))
+        if notice.get("is_worth_mailing") and "receipts" not in self._extras:
+            await self._note_seen(notice["through"])
+        if "queue" in self._extras:
+            with _dispensable():
+                await self._show_people(has_events=notice["through"] > notice["after"])
+
+    async def _show_people(self, *, has_events: bool) -> None:
+        """When the owner changes, and after a change with no event, which is how an address is left."""
+        # The epoch tells one operator from the next.
+        owner = self.screen.owner, self.screen.epoch
+        if has_events and owner == self._owner_shown:
+            return
+        self._owner_shown, self.queue_frame = owner, None
+        if self.screen.owner != Owner.AGENT:
+            await self._send_frames([await in_database(contact_frame, self.conversation_id)])
+        if self.follows_queue:
+            frames = await in_database(queue_frames, [self.conversation_id])
+            await self.show_queue(frames.get(self.conversation_id))
+
+    @property
+    def follows_queue(self) -> bool:
+        return "queue" in self._extras and self.screen.owner == Owner.QUEUE
+
+    async def show_queue(self, frame: Frame | None) -> None:
+        if frame and frame != self.queue_frame and self.follows_queue:
+            self.queue_frame = frame
+            await self._send_frames([frame])
 
     async def _send_frames(self, frames: list[Frame]) -> None:
         for frame in frames:
             await self.send(json.dumps(frame, ensure_ascii=False))
 
-    async def _send_error(self, refusal: Refused, client_id: UUID | None = None) -> None:
-        about = {"id": str(client_id)} if client_id else {}
-        await self._send_frames([{"type": "error", "code": refusal.code, "text": str(refusal), **about}])
+    async def _send_error(self, refusal: Refused, **subject: str) -> None:
+        await self._send_frames([{"type": "error", "code": refusal.code, "text": str(refusal), **subject}])
 
     async def _turn_away(self, code: int, refusal: Refused) -> None:
         await self._send_error(refusal)
         await self.close(code)
+
+
+@contextmanager
+def _dispensable() -> Iterator[None]:
+    try:
+        yield
+    except DatabaseError as error:
+        logger.warning("A chat goes on without a receipt or its place in the queue: %s", error)
+
+
+def _spoken(language: str, action: Callable[..., Any], *arguments: Any) -> None:
+    """A database thread does not inherit the active language."""
+    with speaking(language):
+        action(*arguments)
 
 
 def _read_after(conversation_id: UUID, cursor: int) -> Notice:
@@ -123,7 +216,7 @@ def _unauthorized() -> Refused:
     return Refused("This socket URL is wrong or has expired. Ask for a new one.", code="unauthorized")
 
 
-def _too_fast() -> Refused:
-    return Refused(
-        _("That is too many messages at once. Wait a minute, then try again."), code="rate_limited"
-    )
+def _too_fast(language: str = "en") -> Refused:
+    with speaking(language):
+        text = _("That is too many messages at once. Wait a minute, then try again.")
+    return Refused(text, code="rate_limited")

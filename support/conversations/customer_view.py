@@ -25,6 +25,10 @@ def _refund(event: Event) -> Frame:
     return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"], **terms}
 
 
+def _resolution(event: Event) -> Frame:
+    return _system(event) | {"ends": True, "asks_rating": event.data.get("cause") != "blocked"}
+
+
 def _own_message(event: Event) -> Frame:
     frame = _message(event, "customer") | {"id": str(event.client_id)}
     return frame | {name: event.data[name] for name in ("photos", "has_no_words") if name in event.data}
@@ -47,7 +51,7 @@ _FRAMES: dict[str, Callable[[Event], Frame | None]] = {
     Kind.TAKEOVER: _system,
     Kind.HANDBACK: _system,
     Kind.LEFT_QUEUE: _system,
-    Kind.RESOLUTION: lambda event: _system(event) | {"ends": True},
+    Kind.RESOLUTION: _resolution,
     Kind.RATING: lambda event: {"type": "rating", "score": event.data["score"]},
     Kind.HANDOFF: lambda event: {"type": "handoff", "from": event.author, "to": event.data["to_name"]},
     Kind.REVISION: _revision,

@@ -1,5 +1,6 @@
 """A message as HTML that is safe to put in a page."""
 
+import re
 from typing import Any
 
 from django.utils.html import linebreaks
@@ -13,6 +14,7 @@ from agents_app.runtime.values import Kind
 _markdown = (
     MarkdownIt("commonmark", {"html": False, "breaks": True}).disable(["image", "reference"]).enable("table")
 )
+_UNFINISHED_LINK = re.compile(r"\[([^\[\]\n]{0,200})(\](\([^()\s]{0,2000})?)?\Z")
 
 
 def _open_link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> Any:
@@ -28,3 +30,12 @@ def message_html(kind: str, text: str) -> SafeString:
     if not text:
         return SafeString()
     return mark_safe(_markdown.render(text) if kind == Kind.AGENT else linebreaks(text, autoescape=True))
+
+
+def draft_html(text: str) -> str:
+    """A reply that is still being written, without the marks that it has opened and not yet closed."""
+    text = _UNFINISHED_LINK.sub(r"\1", text).rstrip("*` \n")
+    paragraph = text.rpartition("\n\n")[2]
+    if "```" not in text:
+        text += "".join(mark for mark in ("`", "**") if paragraph.count(mark) % 2)
+    return message_html(Kind.AGENT, text).strip()

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 from uuid import UUID
 
+from django.conf import settings
 from django.dispatch import Signal
 
 from agents_app.runtime.values import Kind
 from support.core.push import push
 
 from .customer_view import customer_frame
+from .mailing import is_worth_mailing
 from .models import Conversation, Event, Owner
 
 STAFF_GROUP = "staff"
@@ -36,6 +38,7 @@ def change_notice(conversation: Conversation, events: Sequence[Event], *, after:
         "through": events[-1].seq if events else after,
         "frames": [frame for event in events if (frame := customer_frame(event))],
         "state": {name: getattr(conversation, name) for name in STATE_FIELDS},
+        "is_worth_mailing": bool(settings.DEFAULT_FROM_EMAIL) and any(map(is_worth_mailing, events)),
     }
 
 

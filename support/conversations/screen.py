@@ -15,6 +15,7 @@ class Screen:
         self.cursor = cursor
         self.epoch = 0
         self.language = "en"
+        self.owner = "agent"
         self._answered_through = 0
         self._status: Frame | None = None
         self._draft = ""
@@ -42,7 +43,7 @@ class Screen:
         status = {"type": "status", "owner": state["owner"], "answering": state["turn_due"]}
         status["resolved"] = state["is_resolved"]
         if self.cursor == state["last_seq"] and status != self._status:
-            self._status = status
+            self._status, self.owner = status, state["owner"]
             frames.append(status)
         return frames
 

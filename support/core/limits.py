@@ -26,6 +26,11 @@ class RateLimit:
 
 MESSAGES = RateLimit("messages", 30)
 FRAMES = RateLimit("frames", 120)
+WISHES = RateLimit("wishes", 20)
+SIGNALS = RateLimit("signals", 300)
+"""Typing, receipts and pings. Only those past it count as FRAMES."""
+PHOTOS = RateLimit("photos", 12)
+PHOTOS_FROM_AN_ADDRESS = RateLimit("photos-from", 30)
 CONNECTIONS = RateLimit("connections", 60)
 NEW_CHATS = RateLimit("new-chats", 30)
 API_CALLS = RateLimit("api-calls", 1200)

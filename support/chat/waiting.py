@@ -1,0 +1,37 @@
+"""What a customer is told of the people whom they wait for, or talk to."""
+
+from collections.abc import Collection
+from uuid import UUID
+
+from django.conf import settings
+
+from support.conversations.customer_view import Frame
+from support.conversations.mailing import address_of
+from support.conversations.models import QUEUE_ORDER, QUEUED, Conversation
+from support.desk.hours import next_opening
+from support.desk.models import DeskSettings
+from support.desk.presence import online
+
+
+def queue_frames(ids: Collection[UUID]) -> dict[UUID, Frame]:
+    """For those of these conversations that are queued. The queries are the same for one as for many."""
+    desk = DeskSettings.current()
+    opening = next_opening(desk)
+    shared = {
+        "opens_at": opening.isoformat() if opening else None,
+        "is_staffed": online().exists(),
+        "can_leave": not desk.are_agents_paused,
+    }
+    queue = Conversation.objects.filter(QUEUED).order_by(*QUEUE_ORDER, "owner_since")
+    places = enumerate(queue.values_list("pk", flat=True), 1)
+    return {pk: {"type": "queue", "place": place, **shared} for place, pk in places if pk in ids}
+
+
+def contact_frame(conversation_id: UUID) -> Frame:
+    conversation = Conversation.objects.select_related("customer", "operator").get(pk=conversation_id)
+    email = "off"
+    if settings.DEFAULT_FROM_EMAIL and DeskSettings.current().emails_customers:
+        email = "known" if address_of(conversation) else "wanted"
+    # Only a first name: a log-in name is not for customers.
+    operator = conversation.operator.first_name if conversation.operator else ""
+    return {"type": "contact", "operator": operator, "email": email}
