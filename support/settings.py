@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "support.turns",
     "support.dispatch",
     "support.console",
+    "support.chat",
     "support.transcripts",
     "support.studio",
 ]

@@ -5,6 +5,7 @@ from django.views.generic import RedirectView
 from django.views.i18n import set_language
 
 from support.api.webhooks import gateway_webhook
+from support.chat.widget import widget_script
 from support.ops.health import healthz
 
 urlpatterns = [
@@ -13,6 +14,7 @@ urlpatterns = [
     path("healthz", healthz),
     path("", RedirectView.as_view(pattern_name="chat:page")),
     path("chat/", include("support.chat.urls")),
+    path("widget.js", widget_script, name="widget"),
     path("photos/", include("support.photos.urls")),
     path("console/", include("support.console.urls")),
     path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),

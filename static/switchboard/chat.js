@@ -1,169 +1,151 @@
+// Joins the parts of the customer's chat, as a page or in the widget's frame.
+import { Admission, visitorOfPage } from "./chat/admission.js";
+import { startComposer } from "./chat/composer.js";
+import { Gallery } from "./chat/gallery.js";
+import { onHost, tellHost, visitorOfHost } from "./chat/host.js";
+import { memory } from "./chat/memory.js";
+import { Outbox } from "./chat/outbox.js";
+import { byId, focusComposer, given, showProblem, word } from "./chat/page.js";
+import { Reading } from "./chat/reading.js";
+import { Standing } from "./chat/standing.js";
+import { Thread, scrollToEnd } from "./chat/thread.js";
+import { Tray } from "./chat/tray.js";
 import { Connection } from "./connection.js";
-import { sendOnEnter } from "./shared.js";
 
-const [chat, status, scroller, log, unsent, draft, problem, composer] = [
-  "chat", "status", "scroller", "log", "unsent", "draft", "problem", "composer",
-].map((id) => document.getElementById(id));
-const words = chat.dataset;
-const [draftAuthor, draftText] = draft.children;
-const input = composer.elements.text;
-let isAnswering = false;
-let liveHandoff = null;
+const visitor = given.host ? await visitorOfHost() : visitorOfPage();
+const admission = new Admission(visitor);
+// In the demo one browser plays several customers, each with a conversation from the start.
+const owner = document.querySelector(".demo") ? given.conversation : visitor.owner;
+const kept = (name) => memory("sessionStorage", `${name}:${admission.scope}`, owner);
+const title = document.title;
+let hasHistory = !admission.hasConversation;
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
-
-function authorLine(role, name) {
-  if (role === "agent") return name ? [name, " ", element("span", "tag", words.ai)] : [];
-  return role === "operator" ? [name || words.person] : [];
-}
-
-function message(role, name, ...content) {
-  const author = element("span", "author", ...authorLine(role, name));
-  return element("div", `message ${role}`, author, element("div", "bubble", ...content));
-}
-
-// The server has made this HTML safe: it escapes what people type, and allows agents only plain Markdown.
-function fill(bubble, html) {
-  if (html) bubble.innerHTML = html;
-  else bubble.replaceChildren(element("em", "", words.redacted));
-}
-
-function clearDraft() {
-  draftText.replaceChildren();
-  draft.hidden = !isAnswering;
-}
-
-function clearLiveHandoff() {
-  liveHandoff?.remove();
-  liveHandoff = null;
-}
-
-function handoffLine({ from, to }) {
-  return element("p", "line", words.handoff.replace(/{(from|to)}/g, (_, key) => (key === "to" ? to : from)));
-}
-
-function refundLine({ refund, refund_status: state, text }) {
-  log.querySelector(`[data-refund="${refund}"]`)?.remove();
-  const line = element("p", `line refund ${state}`, text);
-  if (state === "flagged") {
-    const button = element("button", "withdraw", words.withdraw);
-    button.dataset.refund = refund;
-    button.onclick = () => confirm(words.confirmWithdraw) && showProblem(connection.withdraw(refund) ? "" : words.notSent);
-    line.append(" ", button);
-  }
-  return line;
-}
-
-// The shop's link carries it after a #, which reaches no server's log. It is kept for this tab only.
-function identityToken() {
-  const given = new URLSearchParams(location.hash.slice(1)).get("identity");
-  if (given !== null) {
-    sessionStorage.setItem("identity", given);
-    history.replaceState(null, "", location.pathname + location.search);
-  }
-  return sessionStorage.getItem("identity") ?? "";
-}
-
-function showStatus(state) {
-  Object.assign(status, { className: state, textContent: words[state] });
-}
-
-function showProblem(text) {
-  Object.assign(problem, { textContent: text, hidden: !text });
-}
+const connection = new Connection({ admission, onFrame, onOffline, onRefused });
+const gallery = new Gallery(admission);
+const thread = new Thread({ gallery, onWithdraw: (refund) => wish({ type: "withdraw", refund }) });
+const standing = new Standing(wish);
+const outbox = new Outbox({ connection, gallery, kept: kept("unsent") });
+const reading = new Reading({
+  connection,
+  kept: memory("localStorage", `read:${admission.scope}`, ""),
+  isOpen: visitor.isOpen ?? true,
+  onUnread(unread) {
+    document.title = unread ? `(${unread}) ${title}` : title;
+    const { hasBegun, resolved } = standing.state;
+    if (hasHistory) tellHost("news", { unread, isLive: unread > 0 || (hasBegun && !resolved) || !outbox.isEmpty });
+  },
+});
 
 const handlers = {
   message(frame) {
-    if (frame.role === "system") {
-      log.append(frame.refund ? refundLine(frame) : element("p", "line", frame.text));
-      return;
-    }
-    const line = message(frame.role, frame.author);
-    line.dataset.seq = frame.seq;
-    fill(line.lastChild, frame.html);
-    log.append(line);
-    if (frame.id) document.getElementById(frame.id)?.remove();
-    if (frame.role === "agent") clearDraft();
+    outbox.remove(frame.id);
+    thread.message(frame);
+    reading.note(frame);
+    standing.update({ hasBegun: true });
+    if (frame.role === "agent") standing.update({ agent: frame.author });
+    if (frame.ends) standing.update({ agent: "", asksRating: frame.asks_rating });
   },
-  "message.revised"(frame) {
-    const bubble = log.querySelector(`[data-seq="${frame.message}"] .bubble`);
-    if (bubble) fill(bubble, frame.html);
-  },
+  "message.revised": (frame) => thread.revise(frame),
   handoff(frame) {
-    clearLiveHandoff();
-    log.append(handoffLine(frame));
+    thread.handoff(frame);
+    standing.update({ agent: frame.to });
   },
-  activity(frame) {
-    clearLiveHandoff();
-    draft.before((liveHandoff = handoffLine(frame)));
-    draftAuthor.replaceChildren(...authorLine("agent", frame.to));
+  activity: (frame) => thread.liveHandoff(frame),
+  delta: (frame) => thread.delta(frame),
+  "delta.discarded": () => thread.clearDraft(),
+  "turn.finished": () => thread.endTurn(),
+  status({ owner, resolved, answering }) {
+    hasHistory = true;
+    byId("log").ariaBusy = null;
+    thread.setAnswering(answering);
+    if (owner !== "operator") thread.hideTyping();
+    outbox.setOffline(false);
+    standing.update({ link: "", owner, resolved, ...(owner !== "queue" && { queue: null }) });
   },
-  delta(frame) {
-    draftAuthor.replaceChildren(...authorLine("agent", frame.author));
-    // Plain text until the message itself arrives, so bold marks would only be clutter.
-    draftText.textContent = (draftText.textContent + frame.text).replaceAll("**", "");
-    draft.hidden = false;
+  queue: (queue) => standing.update({ queue }),
+  contact: (contact) => standing.update({ contact }),
+  typing: ({ seconds }) => thread.showTyping(standing.state.contact?.operator, seconds),
+  rating(frame) {
+    thread.note(word("rated", frame));
+    standing.update({ asksRating: false });
   },
-  "delta.discarded": clearDraft,
-  "turn.finished"() {
-    clearLiveHandoff();
-    draftAuthor.replaceChildren();
-  },
-  status(frame) {
-    showStatus(frame.resolved ? "resolved" : frame.owner);
-    isAnswering = frame.answering;
-    draft.hidden = !isAnswering;
-  },
-  error(frame) {
-    const line = frame.id && document.getElementById(frame.id);
-    if (!line) return showProblem(frame.text);
-    const retry = element("button", "", words.retry);
-    const note = element("span", "refused", frame.text, " ", retry);
-    retry.onclick = () => {
-      note.remove();
-      connection.send(frame.id, line.querySelector(".bubble").textContent);
-    };
-    line.append(note);
+  error({ id, about, code, text }) {
+    if (id) outbox.refuse(text, id);
+    else if (about === "address") showProblem(text, byId("address-problem"));
+    else if (code !== "unauthorized") showProblem(text); // That one is mended by reconnecting.
   },
 };
 
-const connection = new Connection({
-  endpoint: words.socket,
-  conversation: words.conversation,
-  identity: identityToken(),
-  onFrame: (frame) => handlers[frame.type]?.(frame),
-  onState(state) {
-    showStatus(state === "offline" ? state : "closed");
-    isAnswering = false;
-    clearDraft();
-    clearLiveHandoff();
-    if (state === "signedOut") sessionStorage.removeItem("identity");
-    if (state !== "offline") showProblem(words[state]);
+function onFrame(frame) {
+  handlers[frame.type]?.(frame);
+  if (frame.type === "status" || (frame.type === "message" && hasHistory)) refresh();
+}
+
+function refresh() {
+  const questions = byId("questions");
+  if (questions) questions.hidden = !hasHistory || standing.state.hasBegun || !outbox.isEmpty;
+  reading.look();
+}
+
+function onOffline(link = "offline") {
+  standing.update({ link });
+  outbox.setOffline(true);
+  thread.setAnswering(false);
+  thread.clearDraft();
+  thread.endTurn();
+}
+
+function onRefused({ status, message }) {
+  if (status === 404 && admission.pass?.get()) {
+    admission.pass.set(""); // It has expired, or its conversation is deleted. Start afresh.
+    return location.reload();
+  }
+  onOffline("closed");
+  if (status === 401) {
+    console.warn(`Switchboard: ${message}`);
+    visitor.signOut?.();
+    tellHost("expired");
+    showProblem(word(given.host ? "expired" : "signedOut"));
+  } else if (outbox.isEmpty) showProblem(message || word("gone"));
+  else outbox.refuse(message || word("gone"));
+}
+
+function wish(frame) {
+  showProblem("");
+  connection.send(frame);
+  scrollToEnd();
+}
+
+startComposer({
+  tray: new Tray({ admission, gallery }),
+  kept: kept("draft"),
+  onTyping: () => connection.signal({ type: "typing" }),
+  onSay(text, photos) {
+    showProblem("");
+    outbox.add(text, photos);
+    refresh();
+    scrollToEnd();
   },
 });
 
-function say(text) {
-  if ([...text].length > Number(words.limit)) {
-    showProblem(words.tooLong);
-    return false;
-  }
-  showProblem("");
-  const line = Object.assign(message("customer", "", text), { id: crypto.randomUUID() });
-  unsent.append(line);
-  scroller.scrollTop = 0; // The end, as the scroller is reversed.
-  connection.send(line.id, text);
-  return true;
-}
-
-composer.addEventListener("submit", (event) => {
-  event.preventDefault();
-  if (input.value.trim() && say(input.value)) input.value = "";
-  input.focus();
+onHost("shown", ({ isOpen, takesFocus }) => {
+  reading.isOpen = isOpen;
+  reading.look();
+  if (takesFocus) focusComposer();
 });
-for (const button of document.querySelectorAll("[data-say]")) button.onclick = () => say(button.textContent);
-addEventListener("hashchange", () => location.reload()); // A link with another customer's token.
-sendOnEnter();
+// A fresh token for the same customer. For another one, the loader replaces the whole frame.
+onHost("token", ({ identity }) => {
+  admission.identity = identity;
+  showProblem("");
+  connection.open();
+  outbox.resume();
+});
+admission.onBegunElsewhere(() => connection.open());
+
+if (admission.hasConversation) {
+  byId("log").ariaBusy = "true"; // A screen reader is not to read out the whole history.
+  connection.open();
+}
+for (const control of document.querySelectorAll(":disabled")) control.disabled = false; // Dead until now.
+if (visitor.takesFocus ?? true) focusComposer();
+refresh();

@@ -9,9 +9,16 @@ from django.utils.translation import gettext_lazy as _
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import published_spec
 from support.conversations.models import Customer
+from support.orders.models import Order
 from support.turns.catalogue import GET_ORDER
 
-ASK_FOR_A_PERSON = "I want to talk to a person."
+ASK_FOR_A_PERSON = "I want to speak to a person."
+QUESTIONS = [
+    _("What are your opening hours?"),
+    _("What is your return policy?"),
+    _("Can you recommend a lamp?"),
+]
+"""For the widget, until the admin has set some."""
 # What each bundled team shows, and what to try. A number in braces is one of the customer's orders.
 TOURS = {
     "shop": (
@@ -94,3 +101,14 @@ def side_panel(customer: Customer, team: Team) -> dict[str, Any]:
         "orders": orders,
         "suggestions": [*suggestions, ASK_FOR_A_PERSON],
     }
+
+
+def shop_window() -> dict[str, Any]:
+    """The invented shop's goods, and an order that a guest can ask about."""
+    order = Order.objects.filter(status="shipped").exclude(email="").order_by("pk").first()
+    goods = [
+        ("lamp", _("Desk lamp"), "$59"),
+        ("kettle", _("Kettle"), "$45"),
+        ("chair", _("Office chair"), "$920"),
+    ]
+    return {"goods": goods, "order": order}

@@ -6,11 +6,14 @@ from typing import Any
 
 from django.core.handlers.asgi import ASGIRequest
 from django.urls import reverse
+from django.utils import translation
 
+from support.conversations.tokens import conversation_id_of
 from support.core.database import in_database
 from support.core.sessions import user_of
 from support.core.sheets import MAX_FILE_MIB, MIB
 from support.orders.uploads import PERMISSIONS, TOO_LARGE
+from support.photos import cleaning
 
 MAX_BODY_BYTES = 5 * 2**19
 MAX_UPLOAD_BYTES = MAX_FILE_MIB * MIB + 2**16  # With room for the rest of the form.
@@ -18,18 +21,18 @@ MAX_UPLOAD_BYTES = MAX_FILE_MIB * MIB + 2**16  # With room for the rest of the f
 
 def with_body_limit(application: Any) -> Any:
     async def limited(scope: Any, receive: Any, send: Any) -> None:
-        received, is_upload = 0, False
+        received = 0
+        allowance: tuple[int, str] | None = None
 
         async def counted() -> Any:
-            nonlocal received, is_upload
+            nonlocal received, allowance
             message = await receive()
             received += len(message.get("body", b""))
             if received <= MAX_BODY_BYTES:
                 return message
-            is_upload = is_upload or await in_database(_uploads_orders, scope)
-            if is_upload and received <= MAX_UPLOAD_BYTES:
+            limit, detail = allowance = allowance or await in_database(_allowance, scope)
+            if received <= limit:
                 return message
-            detail = TOO_LARGE if is_upload else "A request's body may be 2.5 MiB at most."
             headers = [(b"content-type", b"application/json")]
             await send({"type": "http.response.start", "status": 413, "headers": headers})
             await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})
@@ -40,9 +43,20 @@ def with_body_limit(application: Any) -> Any:
     return limited
 
 
-def _uploads_orders(scope: Any) -> bool:
+def _allowance(scope: Any) -> tuple[int, str]:
+    """How many bytes this request may have, and what to say past them."""
+    request = ASGIRequest(scope, io.BytesIO())
+    if _uploads_orders(request):
+        return MAX_UPLOAD_BYTES, TOO_LARGE
+    if request.path == reverse("chat:photos") and conversation_id_of(request):
+        with translation.override(translation.get_language_from_request(request)):
+            return cleaning.MAX_BYTES, str(cleaning.too_large())
+    return MAX_BODY_BYTES, "A request's body may be 2.5 MiB at most."
+
+
+def _uploads_orders(request: ASGIRequest) -> bool:
     """Whether this is the orders' upload page, and its sender is logged in and may use it."""
-    if scope["path"] != reverse("admin:orders_import"):
+    if request.path != reverse("admin:orders_import"):
         return False
-    user = user_of(ASGIRequest(scope, io.BytesIO()).COOKIES)
+    user = user_of(request.COOKIES)
     return user is not None and user.is_staff and user.has_perms(PERMISSIONS)
