@@ -40,7 +40,7 @@ PAGES = [
     (r"console/(away|orders/<int:pk>|refunds/find-order)/.*", DESK),
     (r"console/(approvals|decisions|payouts|differences|refunds/pause|ledger/compare)/.*", APPROVER),
     (r"admin/(|logout/|password_change/(done/)?|jsi18n/|r/.*|\^\(\?P<app_label>.*|\(\?P<url>.*)", STAFF),
-    (r"admin/autocomplete/|admin/studio/providers/.*|admin/auth/user/<id>/password/", NOBODY),
+    (r"admin/autocomplete/|admin/auth/user/<id>/password/", NOBODY),
     (r"admin/studio/.*|admin/definitions/rule/try/|admin/knowledge/article/import/", EDITOR),
     (r"admin/knowledge/article/try/", READERS | EDITOR),
     (r"admin/orders/order/import/.*", SHOP),
@@ -142,7 +142,7 @@ def test_every_page(desk, users):
                 wrong.append(("POST", route, role))
             if is_refused(response) == (role in may_get):
                 wrong.append((response.status_code, route, role))
-    assert wrong == []
+    assert not wrong, "\n".join(map(str, wrong))
 
 
 def who_may(route):

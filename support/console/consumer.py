@@ -73,8 +73,8 @@ class ConsoleConsumer(Consumer):
         if screen and screen.conversation and time.monotonic() - self._typed_at > TYPING_SECONDS / 5:
             self._typed_at, user = time.monotonic(), screen.context["user"]
             is_public = is_reply and screen.conversation.operator_id == user.pk
-            role, name = ("operator", user.first_name) if is_public else ("colleague", display_name(user))
-            announce_typing(screen.conversation.pk, role, name=name, user_id=user.pk)
+            role = "operator" if is_public else "colleague"
+            announce_typing(screen.conversation.pk, role, name=display_name(user), user_id=user.pk)
 
     async def _keep_drawn(self) -> None:
         try:

@@ -10,7 +10,7 @@ from django.urls import resolve
 from django.utils import timezone
 
 from agents_app.runtime.values import Kind
-from support.conversations.markup import message_html
+from support.conversations.markup import draft_html
 from support.conversations.notices import TYPING_SECONDS
 from support.conversations.screen import Screen as Following
 from support.desk.models import CONNECTED_FOR
@@ -50,7 +50,7 @@ class Feed:
             return ""
         following = self.following
         typists = [name for name, until in self._typists.items() if until > time.monotonic()]
-        draft = message_html(Kind.AGENT, following.draft_text if conversation.turn_due else "")
+        draft = draft_html(following.draft_text) if conversation.turn_due and following.draft_text else ""
         html = self.screen.render(
             "activity", draft=draft, draft_author=following.draft_author, typists=typists
         )
@@ -59,9 +59,7 @@ class Feed:
     def note_typing(self, notice: dict[str, Any]) -> None:
         screen = self.screen
         if screen and (conversation := screen.conversation) and notice["user"] != screen.context["user"].pk:
-            # What reaches the customer too has a first name at most.
-            names = {"customer": conversation.customer, "operator": conversation.operator}
-            name = str(notice["name"] or names.get(notice["role"]) or "")
+            name = notice["name"] or str(conversation.customer)
             self._typists[name] = time.monotonic() + TYPING_SECONDS
 
     def leave(self) -> None:

@@ -9,6 +9,7 @@ from support.approvals.sweeping import wake_overdue_approvals
 from support.core.database import release_connection
 from support.dispatch.sweeping import wake_due_dispatch
 from support.orders.uploads import wake_due_imports
+from support.photos.sweeping import delete_unsent_photos
 from support.refunds.sweeping import wake_due_refund_work
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
@@ -24,6 +25,7 @@ def sweep() -> None:
     wake_overdue_approvals()
     wake_due_imports()
     wake_due_dispatch()
+    delete_unsent_photos()
 
 
 @contextmanager

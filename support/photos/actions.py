@@ -1,11 +1,13 @@
 """The refusals are for the customer, in the language that is active."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from support.conversations.actions import post_customer_message
@@ -20,11 +22,14 @@ from .models import UNSENT, Photo
 
 MAX_IN_A_MESSAGE = 4
 MAX_IN_A_CONVERSATION = 20
+MAX_FROM_GUESTS_A_DAY = 500
+"""From all of them together: a new chat costs a stranger nothing, and the disk holds the ledger too."""
 
 
 def add_photo(conversation: Conversation, upload: bytes) -> Photo:
     refuse_if_blocked(conversation.customer.is_blocked)
     _check_room(conversation)  # Before the slow part, and again under the lock.
+    _check_guests_share(conversation)
     release_connection()
     jpeg, width, height = clean(upload)
     with transaction.atomic():
@@ -38,6 +43,13 @@ def _check_room(conversation: Conversation) -> None:
     if conversation.photos.count() >= MAX_IN_A_CONVERSATION:
         message = _("A conversation may have at most %(limit)s photos.")
         raise Refused(message % {"limit": MAX_IN_A_CONVERSATION}, code="too_many")
+
+
+def _check_guests_share(conversation: Conversation) -> None:
+    today = Photo.objects.filter(uploaded_at__gt=timezone.now() - timedelta(days=1))
+    from_guests = today.filter(conversation__customer__external_id=None)
+    if conversation.customer.external_id is None and from_guests.count() >= MAX_FROM_GUESTS_A_DAY:
+        raise Refused(_("We cannot take more photos today. Please describe the damage."), code="too_many")
 
 
 def too_many_in_a_message() -> Refused:

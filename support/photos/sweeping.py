@@ -8,7 +8,7 @@ from .models import UNSENT, Photo
 KEPT_UNSENT = timedelta(days=1)
 
 
-def wake_unsent_photos() -> None:
+def delete_unsent_photos() -> None:
     """Delete uploads that no message came to carry. It is quick enough to need no task."""
     for photo in Photo.objects.filter(UNSENT, uploaded_at__lt=timezone.now() - KEPT_UNSENT)[:20]:
         discard_photo(photo)

@@ -52,7 +52,7 @@ def test_escalation_takeover_and_hand_back(desk, model, open_page):
         re.compile("The lamp is broken.*Arrange a return", re.S)
     )
     olga.get_by_role("button", name="Take over").click()
-    expect(customer.locator("#status")).to_contain_text("Olga")
+    expect(customer.locator("#speaker")).to_contain_text("Olga")
     expect(olga.get_by_label("Reply")).to_be_focused()
     olga.keyboard.type("Post it back.")
     expect(customer.get_by_text("Olga is typing")).to_be_attached()

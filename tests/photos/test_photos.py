@@ -17,7 +17,7 @@ from support.core.errors import Refused
 from support.photos import actions
 from support.photos.cleaning import MAX_BYTES, clean
 from support.photos.models import Photo, StoredFile
-from support.photos.sweeping import wake_unsent_photos
+from support.photos.sweeping import delete_unsent_photos
 from tests.helpers.clients import fetch
 from tests.helpers.desk import browser_of, settle
 
@@ -136,7 +136,7 @@ def test_redacted_and_forgotten_photos_are_deleted_with_their_files(desk, model)
     holder_of(chat).delete(f"/chat/photos/{kept}/")
     redact_message(chat.id, 1, by=desk.remy)
     Photo.objects.filter(pk__in=[kept, forgotten]).update(uploaded_at=timezone.now() - timedelta(hours=25))
-    wake_unsent_photos()
+    delete_unsent_photos()
     assert {file.name for file in StoredFile.objects.all()} == {
         f"photos/{each}.jpg" for each in (kept, fresh)
     }
