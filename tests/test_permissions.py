@@ -27,7 +27,7 @@ EDITOR, OPERATOR, APPROVER, SHOP = {"editor"}, {"operator"}, {"approver"}, {"sho
 
 # The first pattern that fits a route decides.
 PAGES = [
-    (r"|healthz|login/|logout/|language/|widget\.js|admin/login/", ANYONE),
+    (r"|healthz|login/|logout/|language/|widget\.js|admin/log(in|out)/", ANYONE),
     # These take a customer's own credential, which no role stands in for. tests/chat and tests/photos try it.
     (r"chat/(|socket/|frame/|frame/socket/|\^theme/.*|as/<.*>/|shop/)", ANYONE),
     (r"chat/photos/(<.*>/)?", NOBODY),
@@ -39,7 +39,7 @@ PAGES = [
     (r"console/(inbox/<slug:tab>|conversations/<uuid:pk>|tickets/<int:pk>|agents/pause)/.*", OPERATOR),
     (r"console/(away|orders/<int:pk>|refunds/find-order)/.*", DESK),
     (r"console/(approvals|decisions|payouts|differences|refunds/pause|ledger/compare)/.*", APPROVER),
-    (r"admin/(|logout/|password_change/(done/)?|jsi18n/|r/.*|\^\(\?P<app_label>.*|\(\?P<url>.*)", STAFF),
+    (r"admin/(|password_change/(done/)?|jsi18n/|r/.*|\^\(\?P<app_label>.*|\(\?P<url>.*)", STAFF),
     (r"admin/autocomplete/|admin/auth/user/<id>/password/", NOBODY),
     (r"admin/studio/.*|admin/definitions/rule/try/|admin/knowledge/article/import/", EDITOR),
     (r"admin/knowledge/article/try/", READERS | EDITOR),
@@ -51,7 +51,7 @@ TEAM_PARTS = ("team", "contextfield", "agent", "handoff", "consultation", "route
 MODELS = {
     **dict.fromkeys(TEAM_PARTS, (EDITOR, EDITOR)),
     **dict.fromkeys(("conversation", "customer", "ticket", "refund"), (READERS, NOBODY)),
-    "order": (READERS | SHOP, NOBODY),
+    "order": (READERS | SHOP, SHOP),
     "provider": (EDITOR, NOBODY),
     "release": ({"editor", "reviewer"}, NOBODY),
     "article": (READERS | EDITOR, EDITOR),
@@ -155,6 +155,8 @@ def who_may(route):
     viewers, editors = MODELS.get(stock[1], (NOBODY, NOBODY))
     if stock[2] == "<path:object_id>/":
         return STAFF, STAFF  # A redirect.
+    if route == "admin/orders/order/<path:object_id>/delete/":
+        return NOBODY, NOBODY
     if stock[2].endswith(("add/", "delete/")):
         return editors, editors
     # The transcript, a list and a history change nothing on a bare POST.

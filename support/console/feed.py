@@ -85,8 +85,8 @@ class Feed:
         drawn, self._thread_seq = self._thread_seq, conversation.last_seq
         if drawn is not None and 0 < conversation.last_seq - drawn < THREAD_EVENTS:
             events = list(lines_of(conversation, drawn, conversation.last_seq))
-            if any(event.is_message for event in events):
-                self._typists = {}
+            for message in (event for event in events if event.is_message):
+                self._typists.pop(message.author or str(conversation.customer), None)
             if all(event.kind != Kind.REVISION for event in events):
                 return screen.render("new_lines", events=events)
         return screen.render("thread")

@@ -32,10 +32,10 @@ def message_html(kind: str, text: str) -> SafeString:
     return mark_safe(_markdown.render(text) if kind == Kind.AGENT else linebreaks(text, autoescape=True))
 
 
-def draft_html(text: str) -> str:
+def draft_html(text: str) -> SafeString:
     """A reply that is still being written, without the marks that it has opened and not yet closed."""
     text = _UNFINISHED_LINK.sub(r"\1", text).rstrip("*` \n")
     paragraph = text.rpartition("\n\n")[2]
     if "```" not in text:
         text += "".join(mark for mark in ("`", "**") if paragraph.count(mark) % 2)
-    return message_html(Kind.AGENT, text).strip()
+    return mark_safe(message_html(Kind.AGENT, text).strip())

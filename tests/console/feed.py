@@ -1,5 +1,6 @@
 """The console's socket, as a logged-in browser opens it."""
 
+import time
 from urllib.parse import quote
 
 from websockets.sync.client import connect
@@ -16,6 +17,9 @@ def feed(desk, client, page, origin=None, language="en"):
 
 
 def read_until(socket, text):
-    while text not in (html := socket.recv(10)):
+    deadline = (
+        time.monotonic() + 10
+    )  # For all of it, since the server's pulse would renew one for each frame.
+    while text not in (html := socket.recv(max(0, deadline - time.monotonic()))):
         pass
     return html

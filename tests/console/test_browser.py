@@ -27,6 +27,7 @@ LISTEN = """() => {
     document.hasFocus = () => false;
 }"""
 FITS = "[...document.querySelectorAll('html, .panes')].every((box) => box.scrollWidth <= box.clientWidth)"
+LOST = r"net::|WebSocket|htmx:(sendError|afterRequest)|\[object Event\]"  # What a cut makes them log.
 
 
 def say(page, label, text):
@@ -112,11 +113,7 @@ def test_c5_both_sides_mend_a_lost_connection_and_miss_nothing(desk, open_page):
     for page, relay in ((olga, near_olga), (customer, near_customer)):
         page.close()
         relay.close()
-    open_page.faults[:] = [
-        each
-        for each in open_page.faults
-        if not re.search("net::|WebSocket|htmx:(sendError|afterRequest|wsError)", str(each))
-    ]
+    open_page.faults[:] = [each for each in open_page.faults if not re.search(LOST, str(each))]
 
 
 def test_the_inbox_is_worked_by_keyboard_alone(desk, model, open_page):

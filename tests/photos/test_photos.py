@@ -20,6 +20,7 @@ from support.photos.models import Photo, StoredFile
 from support.photos.sweeping import delete_unsent_photos
 from tests.helpers.clients import fetch
 from tests.helpers.desk import browser_of, settle
+from tests.helpers.queue import row
 
 from .pictures import held_upright, holder_of, picture, send, upload
 
@@ -115,6 +116,27 @@ def test_each_limit_refuses_in_words(desk, monkeypatch):
     ChatSettings.objects.create(pk=1, allows_photos=False)
     assert upload(desk.chat()).json()["code"] == "not_allowed"
     assert Photo.objects.count() == StoredFile.objects.count() == 5
+
+
+def test_guests_share_a_daily_cap_that_does_not_touch_known_customers(desk, monkeypatch):
+    monkeypatch.setattr(actions, "MAX_FROM_GUESTS_A_DAY", 1)
+    first, second, cleos = (row(chat) for chat in (desk.anonymous_chat(), desk.anonymous_chat(), desk.chat()))
+    for conversation in (cleos, first, cleos):
+        actions.add_photo(conversation, picture("PNG"))
+    with pytest.raises(Refused, match="more photos today"):
+        actions.add_photo(second, picture("PNG"))
+    Photo.objects.update(uploaded_at=timezone.now() - timedelta(hours=25))
+    actions.add_photo(second, picture("PNG"))
+
+
+def test_the_approver_and_the_operator_see_them(desk, model):
+    chat, refund = desk.request_refund(800)
+    photo = actions.add_photo(row(chat), picture("PNG"))
+    model.will("Thank you.")
+    actions.post_with_photos(chat.id, "", uuid4(), [photo.pk])
+    olga, shown = browser_of(desk.olga), f'<img src="/photos/{photo.pk}/"'
+    assert shown in olga.get(f"/console/approvals/waiting/{refund.pk}/").text.partition('id="thread"')[0]
+    assert shown in olga.get(f"/console/inbox/open/{chat.id}/").text
 
 
 def test_only_a_customer_may_send_a_body_of_a_photos_size(desk):
