@@ -7,6 +7,7 @@ from django.utils import translation
 from django.utils.functional import Promise
 
 PLACEHOLDER = re.compile(r"%\((\w+)\)s")
+MAX_DEPTH = 20
 _NESTED = ("cause", "phrase")
 _VALUE = r"(?:“[^”]*”|[^“])*?"  # It never ends inside a quoted name.
 
@@ -26,15 +27,15 @@ class Phrasebook:
         with translation.override(None):
             return [PLACEHOLDER.split(str(phrase)) for phrase in self._phrases]
 
-    def translate(self, text: str) -> str:
-        for parts, phrase in zip(self._english, self._phrases, strict=True):
+    def translate(self, text: str, depth: int = 0) -> str:
+        for parts, phrase in zip(self._english, self._phrases, strict=True) if depth < MAX_DEPTH else ():
             if text.startswith(parts[0]) and (match := _pattern(*parts).fullmatch(text)):
-                return str(phrase) % {
-                    name: "\n".join(map(self.translate, value.split("\n")))
-                    if name.startswith(_NESTED)
-                    else value
-                    for name, value in match.groupdict().items()
-                }
+                values: dict[str, str] = match.groupdict()
+                for name in (each for each in values if each.startswith(_NESTED)):
+                    values[name] = "\n".join(
+                        self.translate(line, depth + 1) for line in values[name].split("\n")
+                    )
+                return str(phrase) % values
         return text
 
 

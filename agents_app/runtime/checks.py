@@ -74,6 +74,8 @@ def _fault(turn: TurnState, rule: RuleSpec, subject: Subject) -> str:
     match rule.kind:
         case "length":
             return f"{len(subject.text)} characters, over {limit}" if len(subject.text) > limit else ""
+        case "repetition" if subject.message and subject.message.data.get("has_no_words"):
+            return ""  # Every photo without words has the same text.
         case "repetition":
             if repetition.is_one_phrase_repeated(subject.text):
                 return "one phrase over and over"

@@ -15,7 +15,7 @@ from agents_app.wording import gettext_noop
 
 from .arrival import met_before_masking
 from .context import fitting_updates
-from .history import FRESH_STARTS, messages_handed_over
+from .history import FRESH_STARTS, customer_messages, messages_handed_over
 from .screening import act, admits
 from .state import TurnState
 from .tool_calls import screen_tool
@@ -66,14 +66,18 @@ async def follow_routes(turn: TurnState) -> None:
     """The first routing rule that the new messages meet decides, even if it leaves them where they are."""
     if not turn.spec.routes:
         return
-    latest = next((entry for entry in reversed(turn.entries) if entry.kind in FRESH_STARTS), None)
-    handed_back_at = latest.seq if latest and latest.kind == Kind.HANDBACK else 0
+    starts = [entry for entry in turn.entries if entry.kind in FRESH_STARTS]
+    is_handed_back = bool(starts) and starts[-1].kind == Kind.HANDBACK
     waiting = turn.unanswered()
+    # Words from the queue count too, if the customer ended the chat before any person or rule had read them.
+    dealt_with = max((entry.seq for entry in starts if entry.data.get("cause") != "customer"), default=0)
+    unread_after = max(dealt_with, min(turn.answered_through, turn.screened_through))
+    unread = [entry for entry in customer_messages(turn.entries) if entry.seq > unread_after]
     for route in turn.spec.routes:
         # An operator who hands back has seen what came before, and who the customer is.
-        if route.to_person and handed_back_at and not route.reads_words:
+        if route.to_person and is_handed_back and not route.reads_words:
             continue
-        messages = [entry for entry in waiting if not route.to_person or entry.seq > handed_back_at]
+        messages = unread if route.to_person else waiting
         if not messages or not _is_met(turn, route, messages):
             continue
         if route.to not in ("", turn.agent.slug):
@@ -82,7 +86,10 @@ async def follow_routes(turn: TurnState) -> None:
         _apply_updates(turn, route)
         if route.to_person:
             turn.escalate(
-                Escalation(gettext_noop("The routing rule “%(rule)s” matched.") % {"rule": route.name})
+                Escalation(
+                    gettext_noop("The routing rule “%(rule)s” matched.") % {"rule": route.name},
+                    is_demanded=True,
+                )
             )
         return
 

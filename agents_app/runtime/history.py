@@ -80,7 +80,11 @@ def _awaits_answer(entry: Entry, answered_through: int) -> bool:
 def _admissible(entries: Sequence[Entry]) -> list[Entry]:
     """Leave out blocked messages with their set replies, redacted ones, and what no model needs."""
     blocked = {entry.data.get("message") for entry in entries if entry.rule_action in ("block", "escalate")}
-    revisions = [entry for entry in entries if entry.kind == Kind.REVISION]
+    revisions = [
+        entry
+        for entry in entries
+        if entry.kind == Kind.REVISION and entry.data.get("message_kind") != Kind.NOTE
+    ]
 
     resolved_at = max((entry.seq for entry in entries if entry.kind == Kind.RESOLUTION), default=0)
 
@@ -110,7 +114,9 @@ def _passed_along(past: list[Entry], agent: str) -> list[Entry]:
     receiver = ""
     for entry in past:
         if entry.kind == Kind.HANDOFF:
-            seen, receiver = _through(entry, seen), entry.data["to"]
+            passed, receiver = _through(entry, seen), entry.data["to"]
+            # An operator's instruction is for whichever agent comes to do the work.
+            seen = [each for each in seen if each.data.get("instruction") and each not in passed] + passed
         seen.append(entry)
     return seen if receiver == agent else [entry for entry in seen if entry.kind != Kind.HANDOFF]
 

@@ -84,33 +84,37 @@ def act(turn: TurnState, rule: RuleSpec, **marks: int) -> None:
     """Do what a broken rule asks, and stop the agents."""
     if rule.action == "escalate":
         turn.escalate(
-            Escalation(gettext_noop("The guardrail rule “%(rule)s” matched.") % {"rule": rule.name})
+            Escalation(
+                gettext_noop("The guardrail rule “%(rule)s” matched.") % {"rule": rule.name}, is_demanded=True
+            )
         )
     else:
         turn.record(Kind.AGENT, rule.reply_in(turn.context.language), rule=rule.name, **marks)
         turn.stop = Halt()
 
 
-async def screen_new_messages(turn: TurnState, screened_through: int) -> None:
+async def screen_new_messages(turn: TurnState) -> None:
     messages = [
-        entry for entry in turn.entries if entry.kind == Kind.CUSTOMER and entry.seq > screened_through
+        entry for entry in turn.entries if entry.kind == Kind.CUSTOMER and entry.seq > turn.screened_through
     ]
     rules = turn.spec.rules_for(turn.agent, "input")
     # Side by side, so that no message waits for another's judge before it meets the plain rules.
     checks = [_block(turn, message, rules) for message in messages]
     if own := [rule for rule in turn.agent.rules if rule.stage == "input" and rule.reads_words]:
-        checks += [_block(turn, message, own) for message in _handed_back_unread(turn, screened_through)]
+        checks += [_block(turn, message, own) for message in _handed_back_unread(turn)]
     hits = [await checks[0]] if len(checks) == 1 else await asyncio.gather(*checks)
     blocked = [hit for hit in hits if hit]
     # A message that an operator has answered is only kept from the model.
     _refuse(turn, [(seq, rule) for seq, rule in blocked if seq > turn.answered_through])
 
 
-def _handed_back_unread(turn: TurnState, screened_through: int) -> list[Entry]:
+def _handed_back_unread(turn: TurnState) -> list[Entry]:
     """An operator's hand-back to another agent is a handoff too, so that agent's own rules must run."""
-    if not any(entry.data.get("is_new_agent") and entry.seq > screened_through for entry in turn.entries):
+    if not any(
+        entry.data.get("is_new_agent") and entry.seq > turn.screened_through for entry in turn.entries
+    ):
         return []
-    return [entry for entry in customer_messages(turn.entries) if entry.seq <= screened_through]
+    return [entry for entry in customer_messages(turn.entries) if entry.seq <= turn.screened_through]
 
 
 async def admits(turn: TurnState, target: AgentSpec, messages: Sequence[Entry]) -> bool:

@@ -41,6 +41,7 @@ class TurnState:
         self.agent = spec.agent(owner)
         self.entries = list(transcript.entries)
         self.answered_through = transcript.answered_through
+        self.screened_through = transcript.screened_through
         self.values = current_values(spec, context.values)
         # What survived masking on its way into the transcript is a known order or tracking number.
         known = [*map(str, self.values.values()), *(f"{entry.text}|{entry.data}" for entry in self.entries)]

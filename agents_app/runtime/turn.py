@@ -33,7 +33,7 @@ async def run_turn(
     too. Closing the generator stops the agents, and a tool's StopTurn is raised from it.
     """
     turn = TurnState(spec, owner, transcript, context, tools)
-    work = asyncio.create_task(_work(turn, transcript.screened_through))
+    work = asyncio.create_task(_work(turn))
     try:
         while (output := await turn.outputs.get()) is not None:
             yield output
@@ -45,11 +45,11 @@ async def run_turn(
         await asyncio.gather(work, return_exceptions=True)
 
 
-async def _work(turn: TurnState, screened_through: int) -> None:
+async def _work(turn: TurnState) -> None:
     current_turn.set(turn)
     try:
         async with asyncio.timeout(MAX_TURN_SECONDS):
-            await screen_new_messages(turn, screened_through)
+            await screen_new_messages(turn)
             first_new = len(turn.entries)
             await _run_agents(turn)
             flag_empty_transfer(turn, first_new)

@@ -182,6 +182,8 @@ class Escalation:
     """The turn could not finish, so the customer is owed an apology."""
     from_model: bool = False
     """A model wrote the reason, and may have quoted the customer."""
+    is_demanded: bool = False
+    """A rule of the team's asks for a person, so the customer cannot choose the agents instead."""
     briefing: dict[str, str] = field(default_factory=dict)
     """What it added for the operator, under the names of a handoff's briefing."""
 

@@ -1,6 +1,7 @@
 const QUIET_MS = 25_000;
 const ANSWER_MS = 8_000;
 const REFUSALS = [401, 403, 404, 429];
+const MOVES = ["person", "leave_queue", "end"];
 
 // A conversation's socket. It reconnects, asks for what it missed, and repeats what was not acknowledged.
 export class Connection {
@@ -24,8 +25,10 @@ export class Connection {
     document.addEventListener("visibilitychange", () => document.hidden || check());
   }
 
-  // A message or a wish. Either is harmless twice, so it is repeated until the server has had it.
+  // A message or a wish. Either is harmless twice in a row, so it is repeated until the server has had it.
   send(frame) {
+    // But not after what came next: an "end" would close the chat that a later message has reopened.
+    for (const type of frame.id ? ["end"] : MOVES.includes(frame.type) ? MOVES : []) this.#unacknowledged.delete(keyOf({ type }));
     this.#unacknowledged.set(keyOf(frame), frame);
     if (this.#state === "ready") this.#transmit([frame]);
     else this.open();

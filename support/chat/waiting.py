@@ -20,11 +20,18 @@ def queue_frames(ids: Collection[UUID]) -> dict[UUID, Frame]:
     shared = {
         "opens_at": opening.isoformat() if opening else None,
         "is_staffed": online().exists(),
-        "can_leave": not desk.are_agents_paused,
     }
-    queue = Conversation.objects.filter(QUEUED).order_by(*QUEUE_ORDER, "owner_since")
-    places = enumerate(queue.values_list("pk", flat=True), 1)
-    return {pk: {"type": "queue", "place": place, **shared} for place, pk in places if pk in ids}
+    queue = Conversation.objects.filter(QUEUED).order_by(*QUEUE_ORDER).values_list("pk", "needs_a_person")
+    return {
+        pk: {
+            "type": "queue",
+            "place": place,
+            "can_leave": not (must_stay or desk.are_agents_paused),
+            **shared,
+        }
+        for place, (pk, must_stay) in enumerate(queue, 1)
+        if pk in ids
+    }
 
 
 def contact_frame(conversation_id: UUID) -> Frame:

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from django.db.models import Max
+
 from agents_app.runtime.values import Kind
 from agents_app.spec.context import as_text
 from support.conversations.models import Conversation, Event
 
-EVENTS_READ = 60
-_KINDS = (Kind.CUSTOMER, Kind.HANDOFF, Kind.ESCALATION, Kind.RESOLUTION, Kind.TOOL)
+EVENTS_READ = 100
+_KINDS = (Kind.HANDOFF, Kind.ESCALATION, Kind.TOOL)
 
 
 @dataclass
@@ -26,7 +28,7 @@ def briefing_of(conversation: Conversation) -> Briefing:
     briefing = Briefing()
     for event in _current_case(conversation):
         match event.kind:
-            case Kind.CUSTOMER if not briefing.intent:
+            case Kind.CUSTOMER:
                 briefing.intent, briefing.is_quoted = event.text, True
             case Kind.HANDOFF:
                 _take(briefing, event.data["briefing"], event.data.get("fields", {}))
@@ -45,12 +47,10 @@ def briefing_of(conversation: Conversation) -> Briefing:
 
 def _current_case(conversation: Conversation) -> list[Event]:
     """Since it was last resolved, unless an operator has reopened it and the customer has not written."""
-    case: list[Event] = []
-    for event in conversation.events.filter(kind__in=_KINDS).order_by("-seq")[:EVENTS_READ]:
-        if event.kind == Kind.RESOLUTION and any(each.kind == Kind.CUSTOMER for each in case):
-            break
-        case.append(event)
-    return case[::-1]
+    resolved = conversation.events.filter(kind=Kind.RESOLUTION, seq__lt=conversation.last_customer_seq)
+    case = conversation.events.filter(seq__gt=resolved.aggregate(seq=Max("seq", default=0))["seq"])
+    opening = case.filter(kind=Kind.CUSTOMER).exclude(text="")[:1]
+    return [*opening, *reversed(case.filter(kind__in=_KINDS).order_by("-seq")[:EVENTS_READ])]
 
 
 def _take(briefing: Briefing, told: dict[str, str], fields: dict[str, str]) -> None:

@@ -4,7 +4,6 @@ from contextlib import suppress
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required, permission_required
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -12,7 +11,7 @@ from django.views.decorators.cache import never_cache
 
 from agents_app.definitions.specs import published_spec
 from support.conversations import actions, blocking, labels, ownership
-from support.conversations.models import OPEN, Conversation, Owner
+from support.conversations.models import Conversation
 from support.core.errors import Refused
 from support.core.limits import RateLimit
 from support.core.sessions import StaffRequest
@@ -111,8 +110,7 @@ def dialog(request: StaffRequest, pk: UUID, name: str) -> HttpResponse:
         spec = published_spec(conversation.team_id)
         context |= {"agents": spec.agents, "last": spec.agent(conversation.agent)}
     elif name == "pass_on":
-        owned = Conversation.objects.filter(OPEN, owner=Owner.OPERATOR)
-        loads = dict(owned.values_list("operator").annotate(Count("pk")))
+        loads = ownership.loads()
         colleagues = connected().exclude(pk=request.user.pk).select_related("presence")
         with_loads = [(each, loads.get(each.pk, 0)) for each in colleagues]
         context["colleagues"] = sorted(with_loads, key=lambda pair: (pair[0].presence.is_away, pair[1]))

@@ -29,6 +29,7 @@ class Feed:
         self._drawn: dict[str, str] = {}
         self._thread_seq: int | None = None
         self._typists: dict[str, float] = {}
+        """Until when, by name. The customer's is blank."""
         self.following = Following(0)
         """The reply that is streaming, pieced together as the customer's socket does it."""
         self.is_visible = False
@@ -49,7 +50,9 @@ class Feed:
         if self.screen is None or (conversation := self.screen.conversation) is None:
             return ""
         following = self.following
-        typists = [name for name, until in self._typists.items() if until > time.monotonic()]
+        typists = [
+            name or conversation.customer for name, until in self._typists.items() if until > time.monotonic()
+        ]
         draft = draft_html(following.draft_text) if conversation.turn_due and following.draft_text else ""
         html = self.screen.render(
             "activity", draft=draft, draft_author=following.draft_author, typists=typists
@@ -58,9 +61,8 @@ class Feed:
 
     def note_typing(self, notice: dict[str, Any]) -> None:
         screen = self.screen
-        if screen and (conversation := screen.conversation) and notice["user"] != screen.context["user"].pk:
-            name = notice["name"] or str(conversation.customer)
-            self._typists[name] = time.monotonic() + TYPING_SECONDS
+        if screen and notice["user"] != screen.context["user"].pk:
+            self._typists[notice["name"]] = time.monotonic() + TYPING_SECONDS
 
     def leave(self) -> None:
         if self.screen and self.screen.conversation:
@@ -86,7 +88,7 @@ class Feed:
         if drawn is not None and 0 < conversation.last_seq - drawn < THREAD_EVENTS:
             events = list(lines_of(conversation, drawn, conversation.last_seq))
             for message in (event for event in events if event.is_message):
-                self._typists.pop(message.author or str(conversation.customer), None)
+                self._typists.pop(message.author, None)
             if all(event.kind != Kind.REVISION for event in events):
                 return screen.render("new_lines", events=events)
         return screen.render("thread")

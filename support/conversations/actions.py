@@ -5,6 +5,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import live_spec, release_spec
@@ -81,6 +82,10 @@ def post_customer_message(
     event = append_events(conversation, entries, client_id=client_id)[0]
     if locked.are_agents_paused:
         divert_to_people(conversation)
+    elif conversation.needs_a_person:
+        divert_to_people(
+            conversation, gettext_noop("A rule asked for a person earlier, and none has dealt with it.")
+        )
     return event
 
 

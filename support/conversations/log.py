@@ -19,7 +19,7 @@ from .models import Conversation, Event, Owner
 from .notices import publish
 
 _STATE = (
-    *("language", "context", "owner", "agent", "operator", "is_resolved"),
+    *("language", "context", "owner", "agent", "operator", "is_resolved", "needs_a_person"),
     *("owner_since", "waiting_since", "priority", "rating", "contact_email", "mail_due_at", "told_through"),
     *("last_seq", "last_customer_seq", "answered_through", "screened_through"),
     *("epoch", "lease_until", "lost_leases", "turn_due", "updated_at"),

@@ -95,7 +95,7 @@ class Tag(models.Model):
 
 OPEN = models.Q(is_resolved=False, last_seq__gt=0)
 QUEUED = models.Q(owner="queue")
-QUEUE_ORDER = ("-priority", "waiting_since")
+QUEUE_ORDER = ("-priority", "waiting_since", "owner_since")
 
 
 class Conversation(models.Model):
@@ -114,6 +114,8 @@ class Conversation(models.Model):
     is_resolved = models.BooleanField(_("resolved"), default=False)
     # Set while the customer waits for a person's reply.
     waiting_since = models.DateTimeField(null=True)
+    # A rule has demanded a person, and no operator has handed back or resolved since.
+    needs_a_person = models.BooleanField(default=False)
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
     tags = models.ManyToManyField(Tag, related_name="conversations")
     rating = models.PositiveSmallIntegerField(null=True)
@@ -149,7 +151,7 @@ class Conversation(models.Model):
             models.Index(fields=["updated_at"], name="conversations_due", condition=models.Q(turn_due=True)),
             models.Index(fields=["owner", "-updated_at"], name="conversations_by_owner", condition=OPEN),
             models.Index(fields=["-updated_at"], name="conversations_open", condition=OPEN),
-            models.Index(fields=[*QUEUE_ORDER, "owner_since"], name="conversations_queue", condition=QUEUED),
+            models.Index(fields=[*QUEUE_ORDER], name="conversations_queue", condition=QUEUED),
             models.Index(
                 fields=["-updated_at"], name="conversations_resolved", condition=models.Q(is_resolved=True)
             ),

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,7 +17,7 @@ from support.desk.models import DeskSettings
 from support.desk.presence import connected, note_assignment
 
 from .log import append_events, lock_conversation
-from .models import Conversation, Owner, Priority
+from .models import OPEN, Conversation, Owner, Priority
 from .text import check_message, masked, speaking
 
 
@@ -24,6 +25,7 @@ def queue_for_a_person(conversation: Conversation, escalation: Escalation, *, au
     """Change the locked conversation's owner, and return the line that the caller must append."""
     give_to(conversation, Owner.QUEUE)
     conversation.priority = _priority(conversation, escalation)
+    conversation.needs_a_person |= escalation.is_demanded
     opening = next_opening(DeskSettings.current())
     with speaking(conversation.language):
         if escalation.is_failure:
@@ -110,7 +112,7 @@ def hand_back(conversation_id: UUID, *, operator: User, agent: str = "", instruc
     if instruction.strip():
         check_message(instruction)
         data["instruction"] = masked(conversation, instruction)
-    conversation.agent = chosen.slug
+    conversation.agent, conversation.needs_a_person = chosen.slug, False
     append_events(conversation, [back_to_agents(conversation, Kind.HANDBACK, display_name(operator), **data)])
     audit("conversation.handed_back", conversation, actor=operator, to=chosen.slug)
 
@@ -139,7 +141,8 @@ def close(conversation: Conversation, author: str = "", *, cause: str = "") -> N
     """Resolve the locked conversation. `cause` is "customer", "idle", "blocked", or blank for an operator."""
     turn_end = stop_turn(conversation)
     give_to(conversation, Owner.AGENT)
-    conversation.agent, conversation.priority = "", Priority.NORMAL
+    conversation.agent, conversation.priority, conversation.rating = "", Priority.NORMAL, None
+    conversation.needs_a_person &= cause == "customer"
     conversation.is_resolved, conversation.answered_through = True, conversation.last_customer_seq
     with speaking(conversation.language):
         if cause == "blocked":
@@ -149,6 +152,12 @@ def close(conversation: Conversation, author: str = "", *, cause: str = "") -> N
     append_events(
         conversation, [*turn_end, Entry(Kind.RESOLUTION, text, author, {"cause": cause} if cause else {})]
     )
+
+
+def loads() -> dict[int, int]:
+    """How many conversations each operator has."""
+    owned = Conversation.objects.filter(OPEN, owner=Owner.OPERATOR)
+    return dict(owned.values_list("operator").annotate(Count("pk")))
 
 
 def give_to(conversation: Conversation, owner: Owner, operator: User | None = None) -> None:

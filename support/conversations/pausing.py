@@ -12,6 +12,8 @@ from .models import Conversation
 from .notices import notify_staff
 from .ownership import interrupt_for_a_person
 
+PAUSED = gettext_noop("The agents are paused.")
+
 
 def set_agents_paused(is_paused: bool, *, by: User) -> None:
     """Those who were queued by a pause stay queued after it: they have been promised a person."""
@@ -27,9 +29,7 @@ def set_agents_paused(is_paused: bool, *, by: User) -> None:
             divert_to_people(lock_conversation(pk))
 
 
-def divert_to_people(conversation: Conversation) -> None:
-    """For a locked conversation, while the agents are paused."""
+def divert_to_people(conversation: Conversation, reason: str = PAUSED) -> None:
+    """For a locked conversation whose agents may not answer."""
     if conversation.turn_due:
-        append_events(
-            conversation, interrupt_for_a_person(conversation, gettext_noop("The agents are paused."))
-        )
+        append_events(conversation, interrupt_for_a_person(conversation, reason))

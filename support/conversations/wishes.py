@@ -10,6 +10,7 @@ from django.db.models.functions import Least
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from agents_app.guardrails.masking import mask
 from agents_app.runtime.values import Entry, Kind
 from support.core.errors import Conflict, Refused
 
@@ -25,8 +26,7 @@ MAX_ADDRESS = 254
 @transaction.atomic
 def request_person(conversation_id: UUID) -> None:
     """Needs no model, so it works while the provider is down."""
-    conversation = lock_with_release(conversation_id)
-    refuse_if_blocked(conversation.is_blocked)
+    conversation = _lock_unless_blocked(conversation_id)
     if conversation.owner == Owner.AGENT:
         reason = gettext_noop("The customer asked for a person.")
         append_events(conversation, interrupt_for_a_person(conversation, reason))
@@ -40,7 +40,7 @@ def leave_queue(conversation_id: UUID) -> None:
         return
     if conversation.owner == Owner.OPERATOR:
         raise Conflict(_("A person has already joined this conversation."))
-    if conversation.are_agents_paused:
+    if conversation.are_agents_paused or conversation.needs_a_person:
         raise Conflict(_("Our AI agents are not available right now. A person will reply here."))
     append_events(conversation, [back_to_agents(conversation, Kind.LEFT_QUEUE)])
 
@@ -57,7 +57,7 @@ def rate(conversation_id: UUID, score: int) -> None:
     """Once for each time that the conversation is resolved."""
     if score not in SCORES:
         raise Refused(_("A rating is a whole number from 1 to 5."))
-    conversation = lock_conversation(conversation_id)
+    conversation = _lock_unless_blocked(conversation_id)
     if not conversation.is_resolved:
         raise Conflict(_("A conversation is rated once it has ended."))
     latest = conversation.events.filter(kind__in=[Kind.RESOLUTION, Kind.RATING]).last()
@@ -70,13 +70,20 @@ def rate(conversation_id: UUID, score: int) -> None:
 def leave_address(conversation_id: UUID, address: str) -> None:
     """Where to send a reply that they miss. It proves nothing, and opens no order."""
     address = address.strip()
+    is_storable = len(address) <= MAX_ADDRESS and address.isprintable() and mask(address) == address
     try:
-        validate_email(address if len(address) <= MAX_ADDRESS and address.isprintable() else "")
+        validate_email(address if is_storable else "")
     except ValidationError:
         raise Refused(_("That is not an e-mail address. Please check it.")) from None
-    conversation = lock_conversation(conversation_id)
+    conversation = _lock_unless_blocked(conversation_id)
     conversation.contact_email = address
     append_events(conversation, [])
+
+
+def _lock_unless_blocked(conversation_id: UUID) -> Conversation:
+    conversation: Conversation = (locked := lock_with_release(conversation_id))
+    refuse_if_blocked(locked.is_blocked)
+    return conversation
 
 
 def mark_seen(conversation_id: UUID, seq: int) -> None:

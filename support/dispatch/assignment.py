@@ -2,12 +2,11 @@
 
 from django.contrib.auth.models import User
 from django.db import transaction
-from django.db.models import Count
 
 from support.accounts.actions import audit
 from support.conversations.log import append_events, lock_conversation
-from support.conversations.models import OPEN, QUEUE_ORDER, QUEUED, Conversation, Owner
-from support.conversations.ownership import put_in_charge
+from support.conversations.models import QUEUE_ORDER, QUEUED, Conversation, Owner
+from support.conversations.ownership import loads, put_in_charge
 from support.desk.models import DeskSettings
 from support.desk.presence import note_assignment, online
 
@@ -15,10 +14,9 @@ from support.desk.presence import note_assignment, online
 def least_busy(desk: DeskSettings) -> User | None:
     """Of equals, the one who has gone longest without a new conversation."""
     operators = list(online().order_by("presence__assigned_at")) if desk.assigns else []
-    owned = Conversation.objects.filter(OPEN, owner=Owner.OPERATOR, operator__in=operators)
-    loads = dict(owned.values_list("operator").annotate(Count("pk")))
-    free = [operator for operator in operators if loads.get(operator.pk, 0) < desk.max_assigned]
-    return min(free, key=lambda operator: loads.get(operator.pk, 0), default=None)
+    counts = loads() if operators else {}
+    free = [operator for operator in operators if counts.get(operator.pk, 0) < desk.max_assigned]
+    return min(free, key=lambda operator: counts.get(operator.pk, 0), default=None)
 
 
 @transaction.atomic

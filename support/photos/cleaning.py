@@ -1,5 +1,6 @@
 """Turn an upload into a plain JPEG made of its pixels alone."""
 
+import re
 import threading
 from io import BytesIO
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +18,9 @@ MAX_MEGAPIXELS = 25
 MAX_JPEG_MEGAPIXELS = 52
 """More, because a JPEG is decoded at a fraction of its size."""
 LONGEST_SIDE = 2048
+MAX_SCANS = 60
+"""A JPEG has a dozen or so. Each is a pass over every pixel, and takes only a few bytes to ask for."""
+_SCAN = re.compile(rb"\xff\xda\x00[\x08\x0a\x0c\x0e][\x01-\x04]")
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"heim", b"heis", b"mif1", b"msf1")
 
 _decoders = threading.Semaphore(2)  # Each may hold a few hundred megabytes.
@@ -42,13 +46,19 @@ def clean(upload: bytes) -> Cleaned:
         )
         raise Refused(message, code="unsupported")
     picture = _open(upload)
+    if len(_SCAN.findall(upload)) > MAX_SCANS:
+        raise _damaged()
     with _decoders:
         try:
             pixels = _pixels_of(picture)
         except Exception:  # Pillow's decoders raise errors of many kinds.
-            raise Refused(_("This photo is damaged. Please choose another."), code="unsupported") from None
+            raise _damaged() from None
         pixels.save(jpeg := BytesIO(), "JPEG", quality=85)
     return Cleaned(jpeg.getvalue(), *pixels.size)
+
+
+def _damaged() -> Refused:
+    return Refused(_("This photo is damaged. Please choose another."), code="unsupported")
 
 
 def _open(upload: bytes) -> "Image":

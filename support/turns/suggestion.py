@@ -15,6 +15,7 @@ from agents_app.runtime.tools import TOOLS
 from agents_app.runtime.values import Entry, Escalation, Kind, Outcome, Step, Transcript, now
 from agents_app.spec.team import TeamSpec
 from support.conversations.log import lock_with_release
+from support.conversations.pausing import PAUSED
 from support.core.database import on_database_thread
 from support.core.errors import Refused
 from support.core.loop import wait_for
@@ -65,6 +66,8 @@ def suggest_reply(conversation_id: UUID) -> str:
 @transaction.atomic
 def _read(conversation_id: UUID) -> Claim | None:
     conversation = lock_with_release(conversation_id)
+    if conversation.are_agents_paused:
+        raise Refused(PAUSED)
     claim = claim_of(conversation, _reading_team(conversation.digest))
     transcript = _as_if_unanswered(claim.transcript)
     return replace(claim, transcript=transcript) if transcript else None
@@ -84,7 +87,9 @@ def _reading_team(digest: str) -> TeamSpec:
     for agent in team["agents"]:
         agent["tools"] = [name for name in agent["tools"] if name not in TOOLS or not TOOLS[name].has_effect]
     team["routes"] = [route for route in team["routes"] if not route["to_person"]]
-    return TeamSpec.model_validate(team | {"instructions": f"{team['instructions']}\n\n{_DRAFTING}"})
+    # Added unchecked, since the team's own may be at the limit.
+    instructions = f"{team['instructions']}\n\n{_DRAFTING}"
+    return TeamSpec.model_validate(team).model_copy(update={"instructions": instructions})
 
 
 async def _run(claim: Claim) -> _Draft:

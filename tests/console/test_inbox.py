@@ -1,10 +1,11 @@
 import json
 import re
 from importlib import import_module
+from uuid import uuid4
 
 import pytest
 
-from support.conversations import revisions
+from support.conversations import actions, revisions
 from support.conversations.models import Conversation, Customer, Event, Priority, Tag
 from support.desk.models import CannedReply
 from support.desk.presence import online
@@ -169,6 +170,8 @@ def test_the_briefing_has_the_intent_the_facts_and_what_is_left_to_do(desk, mode
     )
     chat.ask("Where is ORD-1?")
     act(desk.olga, chat, "take-over")
+    for _ in range(110):
+        actions.post_customer_message(chat.id, "And another thing", uuid4())
     assert briefing(desk, chat) == (
         "Briefing Wants The parcel is lost. Facts ORD-1 · Marked delivered Looked up ORD-1 To do Call UPS"
     )

@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from support.chat.waiting import queue_frames
 from support.conversations import actions, blocking, revisions, wishes
 from support.conversations.models import Conversation, Event, Priority
 from support.core.errors import Refused
@@ -48,16 +49,48 @@ def test_the_chosen_agents_own_rules_read_what_came_before(desk, model):
     assert model.said_by("user") == ["Still there?"]
 
 
-def test_leaving_the_queue_is_no_way_round_a_rule_that_demands_a_person(desk, model):
-    context = [{"name": "is_watched", "type": "yes_no", "default": "yes"}]
-    desk.run_team(
-        team(context=context, routes=[{"name": "Watched", "when": "is_watched is yes", "to_person": True}])
-    )
+@pytest.mark.parametrize(
+    "demand",
+    [
+        {"routes": [{"name": "Legal", "keywords": ["lawyer"], "to_person": True}]},
+        {"rules": [rule("input", "lawyer", action="escalate")]},
+    ],
+)
+def test_only_an_operator_lifts_a_rules_demand_for_a_person(desk, model, demand):
+    desk.run_team(team(**demand))
     chat = desk.chat()
-    chat.ask("Hello")
-    wishes.leave_queue(chat.id)
-    chat.ask("A refund, please")
+    chat.ask("My lawyer says that you owe me")
+    assert not queue_frames([chat.id])[chat.id]["can_leave"]
+    with pytest.raises(Refused, match="A person will reply"):
+        wishes.leave_queue(chat.id)
+    wishes.end_chat(chat.id)
+    chat.ask("Well?")
     assert (row(chat).owner, model.requests) == ("queue", [])
+    act(desk.olga, chat, "resolve")
+    model.will("Hello.")
+    assert chat.ask("Another matter") == ["Hello."]
+
+
+@pytest.mark.parametrize("way_out", [wishes.leave_queue, wishes.end_chat])
+def test_a_route_to_a_person_reads_what_was_written_in_the_queue(desk, model, way_out):
+    desk.run_team(team(routes=[{"name": "Legal", "keywords": ["lawyer"], "to_person": True}]))
+    chat = queued(desk, "My lawyer says that you owe me")
+    way_out(chat.id)
+    chat.ask("Well?")
+    settle()
+    assert (row(chat).owner, model.requests) == ("queue", [])
+
+
+def test_an_instruction_and_a_briefing_outlast_a_narrow_handoff_and_a_corrected_note(desk, model):
+    desk.run_team(team(edge={"sees": "fields", "fields": [{"name": "topic"}]}))
+    chat = queued(desk)
+    act(desk.olga, chat, "note", text="A typo"), act(desk.olga, chat, "take-over")
+    model.will(call("transfer_to_refunds", topic="A broken lamp"), "Yes.", "Yes.")
+    act(desk.olga, chat, "hand-back", instruction="No more than 20")
+    chat.until("turn.finished")
+    revisions.correct_message(chat.id, Event.objects.get(kind="note").seq, "Mended", by=desk.remy)
+    chat.ask("And?")
+    assert ["No more than 20" in model.sent(), "A broken lamp" in model.sent()] == [True, True]
 
 
 def test_asking_for_a_person_stops_the_turn_and_leaves_the_message_to_them(desk, model):
@@ -184,8 +217,13 @@ def test_a_blocked_customer_can_do_nothing_in_any_chat_until_unblocked(desk, mod
     for each in (chat, other, desk.chat()):
         each.send("Let me in")
         each.until("error", code="blocked")
-    with pytest.raises(Refused, match="no longer available"):
-        wishes.request_person(chat.id)
+    for wish, *arguments in [
+        (wishes.request_person,),
+        (wishes.rate, 1),
+        (wishes.leave_address, "a@example.com"),
+    ]:
+        with pytest.raises(Refused, match="no longer available"):
+            wish(chat.id, *arguments)
     assert "Let me in" not in everything_stored()
     act(desk.omar, chat, "unblock")
     model.will("Hello.")
@@ -220,6 +258,7 @@ def test_a_chat_is_rated_once_each_time_that_it_ends(desk, model):
     act(desk.olga, chat, "take-over")
     assert not row(chat).is_resolved
     act(desk.olga, chat, "resolve")
+    assert row(chat).rating is None
     wishes.rate(chat.id, 4)
     assert "★ 4" in browser_of(desk.olga).get("/console/inbox/resolved/").text
 
@@ -231,3 +270,16 @@ def test_an_agent_is_told_that_there_are_photos(desk, model):
     chat.until("turn.finished")
     assert "has 2 photo(s) with the next message" in model.said_by("assistant")[-1]
     assert model.said_by("user") == ["[Photo]"]
+    for _ in range(5):  # Which the shop's rule against spam must not take for a repeated text.
+        model.will("And this one.")
+        actions.post_customer_message(chat.id, "", uuid4(), [{"id": str(uuid4()), "width": 4, "height": 3}])
+        chat.until("turn.finished")
+    assert chat.said_by("agent")[1:] == ["And this one."] * 5
+
+
+@pytest.mark.parametrize(
+    "address", ["", "a@b", "a@example.com\nBcc: b@example.com", "4242424242424242@example.com"]
+)
+def test_an_address_that_cannot_be_kept_is_refused(desk, address):
+    with pytest.raises(Refused, match="not an e-mail address"):
+        wishes.leave_address(desk.chat().id, address)

@@ -52,6 +52,14 @@ def test_an_unusual_photo_keeps_its_shade(given, grey):
     assert pixels(given).getpixel((5, 5)) == (grey,) * 3
 
 
+def test_a_progressive_jpeg_is_taken_unless_it_has_endless_scans():
+    Image.new("RGB", (60, 40)).save(file := BytesIO(), "JPEG", progressive=True)
+    body = file.getvalue()[:-2]
+    assert pixels(body + b"\xff\xd9").size == (60, 40)
+    with pytest.raises(Refused, match="damaged"):
+        clean(body + body[body.rindex(b"\xff\xda") :] * 100 + b"\xff\xd9")
+
+
 def test_a_large_photo_is_shrunk():
     assert pixels(picture(size=(9000, 2))).size == (2048, 1)
 

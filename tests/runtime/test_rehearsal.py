@@ -134,6 +134,11 @@ def test_a_question_about_the_amount_is_not_answered_by_something_else(message):
     assert desk.refunds == []
 
 
+@pytest.mark.parametrize(("message", "words"), [("[Photo]", "cannot see photos"), ("[照片]", "看不到照片")])
+def test_a_photo_without_words_is_acknowledged(message, words):
+    assert words in Desk().say(message)
+
+
 def test_a_settled_request_lends_nothing_to_one_made_after_a_handoff():
     desk = Desk()
     for message in (HEADLINE, "Can I pay by PayPal?", "I want a refund", "ORD-8822"):

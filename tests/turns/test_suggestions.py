@@ -6,7 +6,7 @@ from support.refunds.models import Refund
 from support.turns.models import Turn
 from tests.helpers.engine import rule, team
 from tests.helpers.provider import call, hand_off, refund
-from tests.helpers.queue import act, change, queued, row
+from tests.helpers.queue import act, change, configure, queued, row
 
 
 def test_a_suggestion_reads_orders_but_neither_sends_nor_spends(desk, model):
@@ -46,13 +46,19 @@ def test_it_sees_only_the_orders_that_a_guest_has_proved(desk, model):
 
 def test_rules_hold_and_a_failure_says_why(desk, model):
     routes = [{"name": "Legal", "keywords": ["lawyer"], "to_person": True}]
-    desk.run_team(team(rules=[rule("output", "guarantee")], routes=routes))
+    desk.run_team(team(rules=[rule("output", "guarantee")], routes=routes, instructions="x" * 20_000))
     chat = queued(desk, "My lawyer will call")
     model.will("We guarantee it.")
     assert 'data-suggestion="No."' in act(desk.olga, chat, "suggest")
     assert "no reply to suggest. Please write your own. The model gave no answer" in unescape(
         act(desk.olga, chat, "suggest")
     )
+
+
+def test_none_is_made_while_the_agents_are_paused(desk, model):
+    configure(are_agents_paused=True)
+    assert "The agents are paused." in act(desk.olga, queued(desk), "suggest")
+    assert model.requests == []
 
 
 def test_one_operator_may_ask_only_so_often(desk):

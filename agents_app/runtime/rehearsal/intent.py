@@ -26,7 +26,8 @@ _NEGATION = (
 )
 _NEGATED_AFTER = re.compile(r"\b(?:not|no longer|isn't) (?:needed|necessary|wanted|required)|不[用要需必]")
 _ASIDE = re.compile(
-    r"(?:(?:do not|don'?t) (?:want|need)|thanks? (?:you )?for|不[用要想需]|谢谢你)[^,.;!?。]*"
+    r"\[(?:photo|照片)\]"
+    r"|(?:(?:do not|don'?t) (?:want|need)|thanks? (?:you )?for|不[用要想需]|谢谢你)[^,.;!?。]*"
 )
 _SAME_ONE = re.compile(
     r"\b(?:refund|for|on) (?:it|this|that)\b|\b(?:this|that|same) order|[这该此那][个笔]?订?单"

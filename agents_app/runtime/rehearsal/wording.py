@@ -61,6 +61,10 @@ _FAILED = (
     "抱歉，这次没有办成。请再试一次，或回复“转人工”。",
 )
 _SMALL_TALK = {
+    r"^(\[(photo|照片)\]\s*)+$": (
+        "Thank you. I cannot see photos, but our team can.",
+        "谢谢。我看不到照片，但人工客服可以看到。",
+    ),
     r"\b(thanks?|thx|cheers)\b|谢": (
         "You're welcome! Is there anything else I can do?",
         "不客气！还有什么可以帮您？",

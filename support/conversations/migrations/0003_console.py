@@ -61,6 +61,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="conversation",
+            name="needs_a_person",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="conversation",
             name="owner_since",
             field=models.DateTimeField(default=django.utils.timezone.now),
         ),
