@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
+from django_htmx.http import HttpResponseLocation, trigger_client_event
 
 from agents_app.definitions.rewording import reworded
 from support.core.errors import Refused
@@ -51,4 +51,4 @@ def number(request: HttpRequest, name: str, default: int = 0) -> int:
 
 
 def go_to(name: str, *arguments: Any) -> HttpResponse:
-    return HttpResponseClientRedirect(reverse(name, args=arguments))
+    return HttpResponseLocation(reverse(name, args=arguments), target="body", swap="innerHTML")

@@ -68,7 +68,10 @@ def hand_back(request: StaffRequest, conversation: Conversation) -> None:
 @action(OPERATE, Conversation)
 def pass_on(request: StaffRequest, conversation: Conversation) -> None:
     colleague, text = number(request, "colleague"), request.POST.get("note", "")
-    ownership.pass_on(conversation.pk, colleague, text, operator=request.user)
+    if colleague:
+        ownership.pass_on(conversation.pk, colleague, text, operator=request.user)
+    else:
+        ownership.put_back(conversation.pk, text, operator=request.user)
 
 
 @action(OPERATE, Conversation)

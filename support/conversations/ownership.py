@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import Count
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from agents_app.definitions.specs import published_spec
 from agents_app.runtime.values import Entry, Escalation, Kind
@@ -65,7 +66,8 @@ def take_over(conversation_id: UUID, *, operator: User, from_operator: int | Non
             _("%(name)s has already taken over this conversation.")
             % {"name": display_name(conversation.operator)}
         )
-    append_events(conversation, put_in_charge(conversation, operator))
+    how = {"reopens": True} if conversation.is_resolved else {}
+    append_events(conversation, put_in_charge(conversation, operator, **how))
     audit("conversation.taken_over", conversation, actor=operator)
     return conversation
 
@@ -81,6 +83,21 @@ def pass_on(conversation_id: UUID, colleague_id: int, note: str = "", *, operato
     )
     note_assignment(colleague)
     audit("conversation.passed_on", conversation, actor=operator, to=colleague.username)
+
+
+@transaction.atomic
+def put_back(conversation_id: UUID, note: str = "", *, operator: User) -> None:
+    conversation = lock_own(conversation_id, operator)
+    notes = [private_note(conversation, note, operator)] if note.strip() else []
+    requeue(conversation, gettext_noop("%(name)s put it back in the queue."), *notes, by=operator)
+
+
+def requeue(conversation: Conversation, reason: str, *notes: Entry, by: User | None = None) -> None:
+    """Take the locked conversation from its operator, whom `reason` names."""
+    assert conversation.operator
+    reason %= {"name": display_name(conversation.operator)}
+    append_events(conversation, [*notes, *interrupt_for_a_person(conversation, reason)])
+    audit("conversation.requeued", conversation, actor=by)
 
 
 def private_note(conversation: Conversation, text: str, author: User) -> Entry:

@@ -62,9 +62,12 @@ class DeskSettingsAdmin(SingletonAdmin):
 
     @admin.display(description=_("Sender"))
     def mail(self, desk: DeskSettings) -> str:
-        return settings.DEFAULT_FROM_EMAIL or gettext(
-            "None, so no e-mail is sent. Set the variables EMAIL_URL and EMAIL_FROM."
-        )
+        if not settings.DEFAULT_FROM_EMAIL:
+            return gettext("None, so no e-mail is sent. Set the variables EMAIL_URL and EMAIL_FROM.")
+        if settings.PUBLIC_URL:
+            return settings.DEFAULT_FROM_EMAIL
+        advice = gettext("%(sender)s. Set the variable PUBLIC_URL too, or e-mails cannot link to this desk.")
+        return advice % {"sender": settings.DEFAULT_FROM_EMAIL}
 
     @admin.display(description=_("Right now"))
     def now(self, desk: DeskSettings) -> str:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from babel.dates import format_datetime, get_timezone_name
 from django.utils import timezone
 
-from .models import DeskSettings, Holiday, OpeningHours
+from .models import EVERY_DAY, DeskSettings, Holiday, OpeningHours
 
 DAY = timedelta(days=1)
 _FORMATS = {"en": "EEEE d MMMM 'at' HH:mm", "zh": "M月d日EEEE HH:mm"}
@@ -17,11 +17,9 @@ def next_opening(desk: DeskSettings) -> datetime | None:
     """None while the desk is open. Without opening hours, only holidays close it."""
     now, zone = timezone.now(), ZoneInfo(desk.time_zone)
     yesterday = now.astimezone(zone).date() - DAY  # Its hours may run past midnight.
-    hours = list(desk.hours.all()) or [
-        OpeningHours(weekday=day, opens=time(), closes=time()) for day in range(7)
-    ]
+    hours = list(desk.hours.all()) or [OpeningHours(weekday=EVERY_DAY, opens=time(), closes=time())]
     for day in _working_days(yesterday, list(desk.holidays.filter(last__gte=yesterday))):
-        for span in (each for each in hours if each.weekday == day.weekday()):
+        for span in sorted((each for each in hours if each.is_on(day)), key=lambda each: each.opens):
             opens = datetime.combine(day, span.opens, zone)
             closes = datetime.combine(day + DAY * (span.closes <= span.opens), span.closes, zone)
             if closes > now:

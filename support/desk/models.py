@@ -1,4 +1,4 @@
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 CONNECTED_FOR = timedelta(seconds=45)
 """How long after its last sign of life a console counts as open."""
+MONDAY_TO_FRIDAY, EVERY_DAY = 7, 8
 _UP_TO_A_MONTH = [MinValueValidator(1), MaxValueValidator(30 * 24 * 60)]
 
 
@@ -78,18 +79,25 @@ class DeskSettings(models.Model):
 
 class OpeningHours(models.Model):
     desk = models.ForeignKey(DeskSettings, models.CASCADE, related_name="hours")
-    weekday = models.PositiveSmallIntegerField(_("day"), choices=WEEKDAYS)
+    weekday = models.PositiveSmallIntegerField(
+        _("day"), choices={**WEEKDAYS, MONDAY_TO_FRIDAY: _("Monday to Friday"), EVERY_DAY: _("Every day")}
+    )
     opens = models.TimeField(_("opens"))
     closes = models.TimeField(
         _("closes"), help_text=_("A time that is no later than the opening is on the next day.")
     )
 
     class Meta:
-        verbose_name = verbose_name_plural = _("opening hours")
+        verbose_name, verbose_name_plural = _("opening period"), _("opening hours")
         ordering = ["weekday", "opens"]
 
     def __str__(self) -> str:
         return f"{self.get_weekday_display()} {self.opens:%H:%M}-{self.closes:%H:%M}"
+
+    def is_on(self, day: date) -> bool:
+        return self.weekday in (day.weekday(), EVERY_DAY) or (
+            self.weekday == MONDAY_TO_FRIDAY and day.weekday() < 5
+        )
 
 
 class Holiday(models.Model):

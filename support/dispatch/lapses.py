@@ -8,11 +8,10 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from support.accounts.actions import audit, display_name
 from support.accounts.models import ApiKey
-from support.conversations.log import append_events, lock_conversation
+from support.conversations import ownership
+from support.conversations.log import lock_conversation
 from support.conversations.models import OPEN, Conversation, Owner
-from support.conversations.ownership import close, interrupt_for_a_person
 from support.desk.models import DeskSettings
 from support.refunds.models import Refund, Status
 
@@ -45,22 +44,18 @@ def idle(desk: DeskSettings) -> QuerySet[Conversation]:
         updated_at__lt=timezone.now() - timedelta(minutes=desk.idle_minutes),
         waiting_since=None,
         turn_due=False,
-    )
+    ).exclude(viewings__open_until__gt=timezone.now())  # Someone may be typing a reply.
 
 
 @transaction.atomic
 def requeue(conversation_id: str) -> None:
     conversation = lock_conversation(conversation_id)
-    if conversation.operator and abandoned(DeskSettings.current()).filter(pk=conversation.pk).exists():
-        reason = gettext_noop("%(name)s has left the console.") % {
-            "name": display_name(conversation.operator)
-        }
-        append_events(conversation, interrupt_for_a_person(conversation, reason))
-        audit("conversation.requeued", conversation, actor=None)
+    if abandoned(DeskSettings.current()).filter(pk=conversation.pk).exists():
+        ownership.requeue(conversation, gettext_noop("%(name)s has left the console."))
 
 
 @transaction.atomic
 def resolve_idle(conversation_id: str) -> None:
     conversation = lock_conversation(conversation_id)
     if idle(DeskSettings.current()).filter(pk=conversation.pk).exists():
-        close(conversation, cause="idle")
+        ownership.close(conversation, cause="idle")

@@ -126,9 +126,9 @@ def test_the_inbox_is_worked_by_keyboard_alone(desk, model, open_page):
     press("j")
     expect(olga.locator("#thread")).to_contain_text("First")
     is_live(olga).keyboard.type("t ")  # A stray sentence takes nothing over.
-    press("n"), olga.keyboard.type("Half a note"), press("Escape"), press("j")
+    press("Escape"), press("n"), olga.keyboard.type("Half a note"), press("Escape"), press("j")
     expect(olga.locator("#thread")).to_contain_text("Second")
-    is_live(olga), press("k")
+    is_live(olga).go_back()
     expect(olga.locator("#thread")).to_contain_text("First")
     assert row(first).owner == "queue"
     is_live(olga), press("n")
@@ -172,6 +172,45 @@ def test_the_inbox_is_worked_by_keyboard_alone(desk, model, open_page):
     olga.get_by_label("Use these shortcuts").uncheck()
     press("Escape"), press("?")
     expect(olga.get_by_role("dialog")).to_be_hidden()
+
+
+def test_a_slip_reaches_no_customer(desk, open_page):
+    other, chat = queued(desk), queued(desk)
+    for each in (other, chat):
+        ownership.take_over(each.id, operator=desk.olga)
+    olga = console(open_page, desk, desk.olga, f"inbox/mine/{chat.id}")
+    reply, held = olga.get_by_label("Reply"), []
+
+    # Lines that are typed faster than the server answers stay apart.
+    olga.route("**/reply/", lambda route: held.append(route), times=1)
+    reply.press_sequentially("It is\n50\n0 fees\n")
+    expect(olga.get_by_role("button", name="Sending…")).to_be_visible()
+    held[0].continue_()
+    expect(olga.locator("#thread .operator .bubble")).to_have_text(["It is", "50", "0 fees"])
+
+    # The rest of a sentence stays in its box when a colleague takes the chat.
+    ownership.take_over(chat.id, operator=desk.omar, from_operator=desk.olga.pk)
+    expect(olga.get_by_text("no longer yours")).to_be_visible()
+    olga.keyboard.type("just refunding you\n")
+    expect(olga.get_by_role("alert")).to_contain_text("Take it over first")
+    expect(reply).to_have_value("just refunding you")
+    reply.fill("")
+
+    # Nor is one that is typed outside any box a run of shortcuts.
+    olga.keyboard.press("Escape")
+    olga.keyboard.type("ok just refunding you\n")
+    olga.locator(f"#row-{other.id}").click()
+    expect(olga.locator("#header")).to_contain_text("You are answering")
+    box = is_live(olga).locator("#resolve").bounding_box()
+    olga.evaluate(
+        "Object.defineProperty(Event.prototype, 'timeStamp', {value: 0})"
+    )  # However slow the redraw.
+    for label in ("Resolve", "Reopen"):
+        expect(olga.locator("#header .steps")).to_contain_text(label)
+        olga.mouse.click(box["x"] + box["width"] - 20, box["y"] + 10)
+    olga.keyboard.press("n"), olga.keyboard.type("Done\n")
+    expect(olga.locator("#thread .note")).to_be_visible()
+    assert [event.kind for event in row(other).events.all()][2:] == ["takeover", "resolution", "note"]
 
 
 @pytest.mark.parametrize(

@@ -193,7 +193,7 @@ def test_the_panel_says_who_they_are_and_what_came_before(desk, model):
     panel = browser_of(desk.olga).get(f"/console/inbox/open/{chat.id}/").text.partition('id="identity"')[2]
     for part in (
         "server opened this chat for them",
-        "tier standard",
+        "Tier standard",
         "$800.00 on ORD-1",
         "Please refund 800",
         "ORD-2",

@@ -176,6 +176,9 @@ def test_a_conversation_is_passed_only_to_an_operator_who_is_there(desk):
     assert "<strong>Olga</strong> passed the conversation to <strong>Omar</strong>" in page
     assert "Yours, I think" in page
     assert "Yours" not in str(chat.frames)
+    since = row(chat).waiting_since
+    act(desk.omar, chat, "pass-on", colleague="")
+    assert (row(chat).owner, row(chat).waiting_since) == ("queue", since)
 
 
 def test_the_pause_stops_turns_in_flight_and_sends_new_messages_to_people(desk, model):

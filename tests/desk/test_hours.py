@@ -6,13 +6,13 @@ from django.utils import timezone
 
 from support.conversations import wishes
 from support.desk.hours import next_opening
-from support.desk.models import DeskSettings
+from support.desk.models import EVERY_DAY, MONDAY_TO_FRIDAY, DeskSettings
 from tests.helpers.admin import errors_of, submit
 from tests.helpers.desk import browser_of
 from tests.helpers.provider import call
 from tests.helpers.queue import configure, row
 
-WEEKDAYS = [(day, 9, 18) for day in range(5)]
+WEEKDAYS = [(MONDAY_TO_FRIDAY, 9, 18)]
 
 
 def open_at(zone, hours, holidays=()):
@@ -32,7 +32,8 @@ def open_at(zone, hours, holidays=()):
         ("Asia/Shanghai", WEEKDAYS, [], "2027-01-04T01:00Z", None),
         ("Asia/Shanghai", WEEKDAYS, [], "2027-01-08T10:00Z", "2027-01-11T09:00+08:00"),
         ("America/Los_Angeles", WEEKDAYS, [], "2027-01-09T01:00Z", None),  # Still Friday there.
-        ("UTC", [(0, 13, 18), (0, 9, 12)], [], "2027-01-04T12:30Z", "2027-01-04T13:00+00:00"),
+        ("UTC", [(0, 13, 18), (EVERY_DAY, 9, 12)], [], "2027-01-04T12:30Z", "2027-01-04T13:00+00:00"),
+        ("UTC", [(0, 13, 18), (EVERY_DAY, 9, 12)], [], "2027-01-04T10:00Z", None),
         ("UTC", [(6, 22, 6)], [], "2027-01-04T05:00Z", None),
         ("UTC", [(6, 22, 6)], [], "2027-01-04T06:00Z", "2027-01-10T22:00+00:00"),
         ("Europe/Berlin", WEEKDAYS, [], "2027-03-27T12:00Z", "2027-03-29T09:00+02:00"),

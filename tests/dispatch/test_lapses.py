@@ -1,5 +1,6 @@
 import pytest
 
+from support.console.viewing import note_leaving, note_viewing
 from support.desk.models import Presence
 from support.desk.presence import note_presence
 from support.dispatch import lapses
@@ -55,6 +56,10 @@ def test_an_idle_chat_resolves_itself_unless_someone_waits(desk, model):
     swept()
     assert not row(paid).is_resolved
     configure(idle_minutes=120)
+    note_viewing(row(answered), desk.olga)
+    swept()
+    assert not row(answered).is_resolved
+    note_leaving(answered.id, desk.olga)
     swept()
     assert [chat for chat in (*chats, recent) if row(chat).is_resolved] == [answered, paid]
     paid.until("status", resolved=True)

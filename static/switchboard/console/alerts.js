@@ -1,8 +1,8 @@
 // Call attention to new work: a badge on the tab, a sound, and a notification. None holds a customer's words.
-import { all, byId, listen, onEachRedraw, words } from "./dom.js";
+import { all, byId, listen, onEachRedraw, onEachScreen, words } from "./dom.js";
 import { prefers } from "./preferences.js";
 
-const SCREENS = { queued: "inbox/waiting", flagged: "approvals/waiting", assigned: "inbox/mine", written: "inbox/mine" };
+const SCREENS = { queued: "inbox/waiting", flagged: "approvals/waiting", assigned: "inbox/mine", written: "inbox/mine", elsewhere: "inbox/mine" };
 const favicon = document.querySelector("link[rel=icon]");
 const plainIcon = favicon.href;
 const latest = {};
@@ -27,7 +27,7 @@ function chime() {
 
 function notify(kind) {
   try {
-    new Notification(words()[kind], { tag: kind, renotify: true, silent: true, icon: plainIcon }).onclick = ({ target }) => {
+    new Notification(words()[kind] ?? words().written, { tag: kind, renotify: true, silent: true, icon: plainIcon }).onclick = ({ target }) => {
       focus();
       target.close();
       const link = Object.assign(document.createElement("a"), { href: `/console/${SCREENS[kind]}/`, hidden: true });
@@ -41,8 +41,11 @@ function notify(kind) {
 
 function isWorthTelling(kind) {
   if (kind === "written") return !document.hasFocus();
-  return kind === "assigned" || !byId("away")?.matches(".away");
+  return kind === "assigned" || kind === "elsewhere" || !byId("away")?.matches(".away");
 }
+
+// Which chats are elsewhere depends on the one that is open.
+onEachScreen(() => (latest.elsewhere = Number(byId("console").dataset.drawnAt)));
 
 onEachRedraw(() => {
   const count = all(":is(#to-inbox, #to-approvals) .count").reduce((sum, badge) => sum + Number(badge.textContent), 0);

@@ -1,8 +1,10 @@
 import { tell } from "./connection.js";
 import { all, byId, listen, onClick, onEachScreen } from "./dom.js";
+import { isSending, send } from "./outbox.js";
 
 const TYPING_EVERY_MS = 2000;
-const drafts = new Map(); // By conversation and box. Never stored, so that closing the tab leaves no words behind.
+// By conversation and box. Never stored, so that closing the tab leaves no words behind.
+const drafts = new Map();
 let typedAt = 0;
 let isTakingOver = false;
 
@@ -12,39 +14,44 @@ function setMode(mode) {
   byId(mode).focus();
 }
 
-// The same text keeps its id, so that sending it again after a lost answer makes no second message.
 export function write(box, text = box.value) {
   if (box.value !== text) box.value = text;
-  box.form.elements.id.value = crypto.randomUUID();
-  if (text) drafts.set(box.dataset.draft, { text, id: box.form.elements.id.value });
+  if (text) drafts.set(box.dataset.draft, { text });
   else drafts.delete(box.dataset.draft);
   if (!text) box.form.classList.remove("suggested");
 }
 
-function clearOnceSent(form) {
-  const box = form.elements.text;
-  let sent = "";
-  form.addEventListener("htmx:beforeRequest", ({ target }) => target === form && (sent = box.value));
-  // On the form, which may have left the page by now. Only what was sent goes: they may have typed on.
-  form.addEventListener("done", ({ target }) => {
-    if (target !== form) return;
-    write(box, box.value.replace(sent, ""));
-    if (form.isConnected) document.querySelector(".scroller").scrollTop = 0; // The end, as it is reversed.
-  });
+// What was not sent goes back in front of whatever has been typed since, even in a chat that is no longer open.
+function putBack(key, messages) {
+  const parts = [...messages, ...(drafts.has(key) ? [drafts.get(key)] : [])];
+  const text = parts.map((part) => part.text).join("\n");
+  // Unchanged, it keeps its id, so that sending it again after a lost answer makes no second message.
+  drafts.set(key, { text, id: parts.length === 1 ? parts[0].id : undefined });
+  const box = all("#writing textarea").find((each) => each.dataset.draft === key);
+  if (box) box.value = text;
 }
 
 onEachScreen(() => {
   isTakingOver = false;
   for (const box of all("#writing textarea")) {
     box.dataset.draft = `${byId("writing").dataset.conversation} ${box.id}`;
-    const { text = "", id = "" } = drafts.get(box.dataset.draft) ?? {};
-    [box.value, box.form.elements.id.value] = [text, id];
-    clearOnceSent(box.form);
+    box.value = drafts.get(box.dataset.draft)?.text ?? "";
   }
 });
 onClick("[data-mode]", (button) => setMode(button.dataset.mode));
 
 listen({
+  submit(event) {
+    const form = event.target;
+    if (!form.matches("#writing form")) return;
+    event.preventDefault();
+    const box = form.elements.text;
+    const key = box.dataset.draft;
+    if (!box.value.trim()) return;
+    const message = { text: box.value, id: drafts.get(key)?.id ?? crypto.randomUUID(), seen_through: byId("seen").value };
+    write(box, "");
+    send(form, message, (messages) => putBack(key, messages));
+  },
   input({ target }) {
     if (!target.dataset.draft) return;
     write(target);
@@ -68,4 +75,4 @@ listen({
     box.focus();
   },
 });
-addEventListener("beforeunload", (event) => drafts.size && event.preventDefault());
+addEventListener("beforeunload", (event) => (drafts.size || isSending()) && event.preventDefault());

@@ -2,6 +2,7 @@
 import { isComposing } from "../shared.js";
 import { all, byId, listen } from "./dom.js";
 import { prefers } from "./preferences.js";
+import { isField, noteTyping } from "./slips.js";
 
 let reachedByLetter = null;
 
@@ -28,10 +29,13 @@ const MOVES = {
 function shortcut(event, key) {
   if (MOVES[key]) return MOVES[key]();
   const wanted = all("[data-key]").find((each) => each.dataset.key === key && (each.offsetParent || "always" in each.dataset));
-  if (!wanted) return;
+  if (!wanted) return /^\p{L}$/u.test(key) && noteTyping(); // No shortcut, so they think that they are in a box.
   event.preventDefault();
   if ("press" in wanted.dataset) wanted.click();
-  else focus((reachedByLetter = wanted));
+  else {
+    focus(wanted);
+    reachedByLetter = wanted.matches("button") ? wanted : null;
+  }
 }
 
 listen({
@@ -46,11 +50,12 @@ listen({
       // After another amount, the message explains that amount, and is no rejection.
       const { amount } = target.form.elements;
       focus(byId(amount.value === amount.defaultValue ? target.dataset.then : "approve"));
-    } else if (key === " " && target === reachedByLetter && target.matches("button")) {
-      event.preventDefault(); // Someone is typing a sentence outside any box, and a letter brought the focus here.
+    } else if (key === " " && target === reachedByLetter) {
+      event.preventDefault(); // As in "a lamp": only Enter confirms.
+      noteTyping();
     } else if (document.querySelector("dialog[open]")) {
       return;
-    } else if (target.matches("input, textarea, select")) {
+    } else if (isField(target)) {
       if (key === "Escape") target.blur();
     } else if (prefers("keys")) {
       shortcut(event, key);

@@ -21,7 +21,7 @@ onEachRedraw(() => {
 
 let focused = null;
 let listPosition = null;
-const listName = () => document.querySelector(".tabs [aria-current]")?.href;
+const listName = () => `${document.querySelector(".tabs [aria-current]")?.href} ${document.querySelector("#conversations")?.dataset.page}`;
 listen({
   "htmx:wsBeforeMessage": () => (focused = document.activeElement),
   "htmx:wsAfterMessage": () => {

@@ -38,7 +38,11 @@ def open_conversation(pk: UUID, user: User) -> dict[str, Any]:
         "viewers": other_viewers(conversation, user),
         "briefing": None if conversation.owner == Owner.AGENT else briefing_of(conversation),
         "priorities": Priority.choices,
-        "context_fields": [(name, as_text(value)) for name, value in values.items() if name != HANDOFF_COUNT],
+        "context_fields": [
+            (name.replace("_", " "), as_text(value))
+            for name, value in values.items()
+            if name != HANDOFF_COUNT
+        ],
         "orders": list(orders.order_by("-placed_at")[:LISTED]),
         "refunds": Refund.objects.filter(order__in=orders)
         .select_related("order")

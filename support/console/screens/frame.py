@@ -67,8 +67,14 @@ def frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
         context |= Conversation.objects.filter(QUEUED).aggregate(
             queued=Count("*"), queued_at=Max("owner_since")
         )
+        is_owed = Q(waiting_since__isnull=False)
         context |= Conversation.objects.filter(owned_by(user)).aggregate(
-            mine=Count("*"), owed=Count("waiting_since"), written_at=Max("waiting_since")
+            mine=Count("*"),
+            owed=Count("waiting_since"),
+            written_at=Max("updated_at", filter=is_owed),
+            written_elsewhere_at=Max(
+                "updated_at", filter=is_owed & ~Q(pk=pk if section == "inbox" else None)
+            ),
         )
         context["to_answer"] = context["queued"] + context["owed"]
     if user.has_perm(DECIDE):

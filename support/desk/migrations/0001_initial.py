@@ -190,6 +190,8 @@ class Migration(migrations.Migration):
                             (4, "Friday"),
                             (5, "Saturday"),
                             (6, "Sunday"),
+                            (7, "Monday to Friday"),
+                            (8, "Every day"),
                         ],
                         verbose_name="day",
                     ),
@@ -212,7 +214,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "verbose_name": "opening hours",
+                "verbose_name": "opening period",
                 "verbose_name_plural": "opening hours",
                 "ordering": ["weekday", "opens"],
             },
