@@ -52,10 +52,14 @@ INSTALLED_APPS = [
     "support.refunds",
     "support.turns",
     "support.dispatch",
+    "support.evals",
+    "support.review",
+    "support.canary",
     "support.console",
     "support.chat",
     "support.transcripts",
     "support.studio",
+    "support.dashboard",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

@@ -5,7 +5,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 _DAILY_WORK_FIRST = [
-    *("conversations", "desk", "chat", "definitions", "knowledge", "tickets"),
+    *("conversations", "review", "desk", "chat", "definitions", "evals", "knowledge", "tickets"),
     *("refunds", "approvals", "orders", "auth", "accounts"),
 ]
 

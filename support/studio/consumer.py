@@ -95,8 +95,8 @@ class PlaygroundConsumer(Consumer):
             logger.exception("A playground turn failed")
             await self.close(1011)
         else:
-            owner = playground.spec.agent(playground.conversation.agent)
-            await self._show("finished", owner=owner, values=playground.values)
+            run = playground.run
+            await self._show("finished", owner=run.spec.agent(run.conversation.agent), values=run.values)
 
     async def _show_progress(self) -> None:
         for number, step in list(self._running.items()):

@@ -25,7 +25,7 @@ class DryTools(Tools):
     def __init__(self, customer_id: int | None, team_id: int, transcript: list[Entry]) -> None:
         """The caller keeps `transcript` up to date."""
         super().__init__(customer_id, team_id)
-        self._transcript = transcript
+        self.transcript = transcript
         self._refunds: list[Refund] = []
         self._withdrawn: dict[UUID, Refund] = {}
         self._tickets: dict[int, int] = {}
@@ -34,7 +34,7 @@ class DryTools(Tools):
 
     @property
     def _request_seq(self) -> int:
-        return max(entry.seq for entry in self._transcript if entry.kind == Kind.CUSTOMER)
+        return max(entry.seq for entry in self.transcript if entry.kind == Kind.CUSTOMER)
 
     def ledger_of(self, order: Order) -> list[Refund]:
         return self._as_left(super().ledger_of(order)) + [
@@ -49,7 +49,7 @@ class DryTools(Tools):
 
     def claim(self, number: str) -> Order | None:
         """Never a match, or editors could try addresses against real orders without limit."""
-        if not any(addresses_in(entry.text) for entry in self._transcript if entry.kind == Kind.CUSTOMER):
+        if not any(addresses_in(entry.text) for entry in self.transcript if entry.kind == Kind.CUSTOMER):
             raise address_needed()
         self.notes.append(
             gettext_noop("No order was looked up. In a live chat the right number and address would open it.")
@@ -85,7 +85,7 @@ class DryTools(Tools):
             RefundPolicy.objects.filter(currency=order.currency).first(),
             RefundSettings.current(),
             self.customer_id,
-            self._transcript,
+            self.transcript,
             unstored=sum(row.amount for row in approved),
         )
         amount, reasons = assess(exact_amount(arguments), facts)
