@@ -1,29 +1,17 @@
 from typing import Any, cast
-from uuid import UUID
 
 from django.contrib import admin
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.core.paginator import Paginator
-from django.db.models import Count, Exists, OuterRef, Subquery, Sum
+from django.db.models import Exists, OuterRef, Subquery
 from django.db.models.functions import Left
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path, reverse
+from django.http import HttpRequest
 from django.utils.translation import gettext, pgettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from agents_app.definitions.admin.records import RecordAdmin
-from agents_app.definitions.rewording import reworded
 from agents_app.runtime.values import Kind
 from support.conversations.models import Conversation, Event
-from support.conversations.revisions import correct_message, redact_message
-from support.core.errors import Refused
 from support.turns.models import Turn
 
-from .timeline import timeline
-
-PAGE_EVENTS = 200
+from .pages import TranscriptPages
 
 
 class ReviewFilter(admin.SimpleListFilter):
@@ -38,7 +26,7 @@ class ReviewFilter(admin.SimpleListFilter):
 
 
 @admin.register(Conversation)
-class ConversationAdmin(RecordAdmin):
+class ConversationAdmin(TranscriptPages):
     list_display = ["who", "opening", "state", "review", "updated_at"]
     list_filter = [ReviewFilter, "owner", "is_resolved", "team"]
     list_select_related = ["customer"]
@@ -72,54 +60,3 @@ class ConversationAdmin(RecordAdmin):
     @admin.display(description=_("first message"))
     def opening(self, conversation: Any) -> str:
         return cast(str, conversation.first_words)
-
-    def get_urls(self) -> list[Any]:
-        revise = self.admin_site.admin_view(self.revise_view)
-        return [path("<uuid:pk>/messages/<int:seq>/", revise, name="revise_message"), *super().get_urls()]
-
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
-        conversation = self.get_object(request, object_id)
-        if conversation is None:
-            raise Http404
-        page = Paginator(conversation.events.all(), PAGE_EVENTS).get_page(request.GET.get("page"))
-        totals = conversation.turns.aggregate(
-            turns=Count("pk"),
-            tokens_in=Sum("input_tokens"),
-            tokens_out=Sum("output_tokens"),
-            spent=Sum("cost"),
-        )
-        context = {"page": page, "timeline": timeline(conversation, list(page)), "totals": totals}
-        return self._render(request, "transcript", conversation, title=str(conversation), **context)
-
-    def revise_view(self, request: HttpRequest, pk: UUID, seq: int) -> HttpResponse:
-        if not request.user.has_perm("conversations.revise_message"):
-            raise PermissionDenied
-        message = get_object_or_404(Event, conversation=pk, seq=seq, kind__in=Event.WRITTEN_KINDS)
-        text, problem = request.POST.get("text", message.text), ""
-        if request.method == "POST":
-            try:
-                if "_redact" in request.POST:
-                    redact_message(pk, seq, by=cast(User, request.user))
-                else:
-                    correct_message(pk, seq, text, by=cast(User, request.user))
-            except Refused as refusal:
-                problem = reworded(str(refusal))
-            else:
-                done = (
-                    gettext("Message %(number)s is redacted.")
-                    if "_redact" in request.POST
-                    else gettext("Message %(number)s is saved.")
-                )
-                self.message_user(request, done % {"number": seq})
-                transcript = reverse("admin:conversations_conversation_change", args=[pk])
-                return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}")
-        title = gettext("Correct or redact message %(seq)s") % {"seq": seq}
-        return self._render(request, "revise", message.conversation, title=title, text=text, problem=problem)
-
-    def _render(
-        self, request: HttpRequest, name: str, conversation: Conversation, **context: Any
-    ) -> HttpResponse:
-        context |= self.admin_site.each_context(request) | {"opts": self.opts, "conversation": conversation}
-        return render(request, f"admin/transcripts/{name}.html", context)
