@@ -8,7 +8,7 @@ import { Outbox } from "./chat/outbox.js";
 import { byId, focusComposer, given, showProblem, word } from "./chat/page.js";
 import { Reading } from "./chat/reading.js";
 import { Standing } from "./chat/standing.js";
-import { Thread, scrollToEnd } from "./chat/thread.js";
+import { Thread, keepingTheEnd, scrollToEnd } from "./chat/thread.js";
 import { Tray } from "./chat/tray.js";
 import { Connection } from "./connection.js";
 
@@ -60,6 +60,7 @@ const handlers = {
     thread.setAnswering(answering);
     if (owner !== "operator") thread.hideTyping();
     outbox.setOffline(false);
+    if (byId("problem").textContent === word("photo.failed")) showProblem("");
     standing.update({ link: "", owner, resolved, ...(owner !== "queue" && { queue: null }) });
   },
   queue: (queue) => standing.update({ queue }),
@@ -70,15 +71,22 @@ const handlers = {
     standing.update({ asksRating: false });
   },
   error({ id, about, code, text }) {
-    if (id) outbox.refuse(text, id);
+    if (code === "blocked") turnAway(text);
+    else if (id) outbox.refuse(text, id);
     else if (about === "address") showProblem(text, byId("address-problem"));
     else if (code !== "unauthorized") showProblem(text); // That one is mended by reconnecting.
   },
 };
 
 function onFrame(frame) {
-  handlers[frame.type]?.(frame);
+  keepingTheEnd(() => handlers[frame.type]?.(frame));
   if (frame.type === "status" || (frame.type === "message" && hasHistory)) refresh();
+}
+
+function turnAway(text) {
+  outbox.clear();
+  showProblem(text);
+  byId("composer").hidden = true;
 }
 
 function refresh() {
@@ -106,7 +114,8 @@ function onRefused({ status, message }) {
     visitor.signOut?.();
     tellHost("expired");
     showProblem(word(given.host ? "expired" : "signedOut"));
-  } else if (outbox.isEmpty) showProblem(message || word("gone"));
+  } else if (status === 403 && message) turnAway(message);
+  else if (outbox.isEmpty) showProblem(message || word("gone"));
   else outbox.refuse(message || word("gone"));
 }
 
@@ -141,6 +150,7 @@ onHost("token", ({ identity }) => {
   outbox.resume();
 });
 admission.onBegunElsewhere(() => connection.open());
+admission.abandonEarlierChat().then((wasWithPeople) => wasWithPeople && showProblem(word("abandoned")), console.warn);
 
 if (admission.hasConversation) {
   byId("log").ariaBusy = "true"; // A screen reader is not to read out the whole history.

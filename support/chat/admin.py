@@ -42,7 +42,7 @@ class ChatSettingsAdmin(SingletonAdmin):
     form = ChatSettingsForm
     change_form_template = "admin/chat/settings.html"
     fieldsets = [
-        (_("Appearance"), {"fields": ["name", "colour", "allows_photos"]}),
+        (_("Appearance"), {"fields": ["name", "name_zh", "colour", "allows_photos"]}),
         (_("Before the first message"), {"fields": ["greeting", "greeting_zh", "questions", "questions_zh"]}),
         (_("The widget"), {"fields": ["origins"]}),
     ]

@@ -15,6 +15,7 @@ from support.conversations.blocking import new_guest
 from support.conversations.models import Conversation, Customer, Proof
 from support.conversations.text import speaking
 from support.conversations.tokens import socket_path
+from support.conversations.wishes import abandon
 from support.core import limits
 from support.core.errors import Refused
 from support.identity.tokens import vouched_customer
@@ -62,6 +63,9 @@ def page_socket(request: HttpRequest) -> HttpResponse:
 def widget_socket(request: HttpRequest) -> HttpResponse:
     if request.headers.get("Sec-Fetch-Site", "same-origin") != "same-origin":
         raise Http404
+    if abandoned := request.POST.get("abandoned"):
+        earlier = visitor.conversation_in(abandoned)
+        return JsonResponse({"was_with_people": bool(earlier and abandon(earlier.pk))})
     if token := request.POST.get("identity"):
         return _socket_of(_vouched(request, token))
     given = request.POST.get("guest")

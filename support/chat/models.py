@@ -3,6 +3,8 @@ from django.db import models
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from agents_app.definitions.specs import published_spec
+
 MAX_QUESTIONS = 6
 
 
@@ -15,6 +17,7 @@ class ChatSettings(models.Model):
         blank=True,
         help_text=_("Customers see it at the top. Leave it empty to show the team's name."),
     )
+    name_zh = models.CharField(_("name in Chinese"), max_length=60, blank=True)
     colour = models.CharField(
         _("colour"),
         max_length=7,
@@ -54,6 +57,10 @@ class ChatSettings(models.Model):
     @classmethod
     def current(cls) -> "ChatSettings":
         return cls.objects.first() or cls(pk=1)
+
+    def name_in(self, language: str, team_id: int) -> str:
+        # Not from the team's row, which has the draft's name.
+        return (language == "zh" and self.name_zh) or self.name or published_spec(team_id).name
 
     def greeting_in(self, language: str) -> str:
         own = self.greeting_zh if language == "zh" else self.greeting

@@ -13,8 +13,9 @@ from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions.models import Team
-from agents_app.definitions.specs import published_spec
+from agents_app.definitions.specs import live_team
 from support.conversations.actions import open_conversation
+from support.conversations.markup import with_links
 from support.conversations.models import Customer, Proof
 from support.conversations.text import MAX_MESSAGE_CHARACTERS, speaking
 from support.desk.models import DeskSettings
@@ -26,6 +27,7 @@ from .models import ChatSettings
 from .origins import allowed_origins
 from .palette import palette
 from .visitor import current_conversation, language_of, remember, team_of
+from .waiting import can_agents_answer
 from .words import script_words
 
 # Fetched side by side, not each once the one that imports it has come.
@@ -69,14 +71,14 @@ def _chat(
     context: dict[str, Any],
 ) -> HttpResponse:
     if team is None:
-        return render(request, "chat/closed.html", status=503)
+        return render(request, "chat/closed.html", {"has_teams": live_team()}, status=503)
     language = language_of(request)
     script |= {
         "team": team.slug,
         "socketUrl": f"{reverse(socket_view)}?{urlencode({'team': team.slug, 'language': language})}",
         "photosUrl": reverse("chat:photos"),
         "sendsReceipts": bool(settings.DEFAULT_FROM_EMAIL),
-        "areAgentsPaused": DeskSettings.current().are_agents_paused,
+        "canAgentsAnswer": can_agents_answer(DeskSettings.current()),
         "limits": {
             "characters": MAX_MESSAGE_CHARACTERS,
             "photos": photos.MAX_IN_A_MESSAGE,
@@ -88,8 +90,8 @@ def _chat(
     context |= {
         "team": team,
         "chat": chat,
-        "title": chat.name or published_spec(team.pk).name,  # The team's row has the draft's.
-        "greeting": chat.greeting_in(language),
+        "title": chat.name_in(language, team.pk),
+        "greeting": with_links(chat.greeting_in(language)),
         "questions": chat.questions_in(language) or context.get("questions"),
         "script": script,
         "modules": _MODULES,

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.conf import settings
 
+from agents_app.definitions.endpoints import model_status
 from support.conversations.customer_view import Frame
 from support.conversations.mailing import address_of
 from support.conversations.models import QUEUE_ORDER, QUEUED, Conversation
@@ -13,10 +14,14 @@ from support.desk.models import DeskSettings
 from support.desk.presence import online
 
 
+def can_agents_answer(desk: DeskSettings) -> bool:
+    return not desk.are_agents_paused and model_status() != "missing"
+
+
 def queue_frames(ids: Collection[UUID]) -> dict[UUID, Frame]:
     """For those of these conversations that are queued. The queries are the same for one as for many."""
     desk = DeskSettings.current()
-    opening = next_opening(desk)
+    opening, have_agents = next_opening(desk), can_agents_answer(desk)
     shared = {
         "opens_at": opening.isoformat() if opening else None,
         "is_staffed": online().exists(),
@@ -26,7 +31,7 @@ def queue_frames(ids: Collection[UUID]) -> dict[UUID, Frame]:
         pk: {
             "type": "queue",
             "place": place,
-            "can_leave": not (must_stay or desk.are_agents_paused),
+            "can_leave": have_agents and not must_stay,
             **shared,
         }
         for place, (pk, must_stay) in enumerate(queue, 1)

@@ -49,4 +49,5 @@ def _words(language: str) -> dict[str, str]:
             "open": _("Open the chat"),
             "unread": _("Open the chat. Unread messages: {count}"),
             "close": _("Close the chat"),
+            "outage": _("The chat cannot be reached just now. We will keep trying."),
         }

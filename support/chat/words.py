@@ -23,6 +23,9 @@ def script_words() -> dict[str, str]:
             "guest."
         ),
         "expired": _("We could not confirm who you are. Reload the page, or sign in again."),
+        "abandoned": _(
+            "This is a new chat, since you signed in or out. If you still need a person, please ask again."
+        ),
         "ai": _("AI"),
         "person": pgettext("who wrote a message", "Person"),
         "team": _("Our team"),

@@ -20,8 +20,12 @@ def _system(event: Event) -> Frame:
     return _message(event, "system")
 
 
+def _those_present(event: Event, *names: str) -> Frame:
+    return {name: event.data[name] for name in names if name in event.data}
+
+
 def _refund(event: Event) -> Frame:
-    terms = {name: event.data[name] for name in ("order", "amount") if name in event.data}
+    terms = _those_present(event, "order", "amount")
     return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"], **terms}
 
 
@@ -31,7 +35,7 @@ def _resolution(event: Event) -> Frame:
 
 def _own_message(event: Event) -> Frame:
     frame = _message(event, "customer") | {"id": str(event.client_id)}
-    return frame | {name: event.data[name] for name in ("photos", "has_no_words") if name in event.data}
+    return frame | _those_present(event, "photos", "has_no_words")
 
 
 def _revision(event: Event) -> Frame | None:
@@ -47,7 +51,7 @@ _FRAMES: dict[str, Callable[[Event], Frame | None]] = {
     # An operator's author may be a log-in name, which is not for customers.
     Kind.OPERATOR: lambda event: _message(event, "operator", event.data["first_name"]),
     Kind.REFUND: _refund,
-    Kind.ESCALATION: _system,
+    Kind.ESCALATION: lambda event: _system(event) | _those_present(event, "short_text"),
     Kind.TAKEOVER: _system,
     Kind.HANDBACK: _system,
     Kind.LEFT_QUEUE: _system,

@@ -27,7 +27,7 @@ def queue_for_a_person(conversation: Conversation, escalation: Escalation, *, au
     give_to(conversation, Owner.QUEUE)
     conversation.priority = _priority(conversation, escalation)
     conversation.needs_a_person |= escalation.is_demanded
-    opening = next_opening(DeskSettings.current())
+    opening, data = next_opening(DeskSettings.current()), dict(vars(escalation))
     with speaking(conversation.language):
         if escalation.is_failure:
             text = _("Sorry, something went wrong on our side. A member of our team will reply here.")
@@ -35,8 +35,9 @@ def queue_for_a_person(conversation: Conversation, escalation: Escalation, *, au
             text = _("This conversation is now with our team. A person will reply here.")
         if opening:
             closed = _("%(queued)s We are closed now, and back on %(time)s (%(zone)s).")
+            data["short_text"] = text
             text = closed % {"queued": text, **in_words(opening, conversation.language)}
-    return Entry(Kind.ESCALATION, text, author, vars(escalation))
+    return Entry(Kind.ESCALATION, text, author, data)
 
 
 def _priority(conversation: Conversation, escalation: Escalation) -> int:
@@ -155,7 +156,7 @@ def resolve(conversation_id: UUID, *, operator: User, seen_through: int) -> None
 
 
 def close(conversation: Conversation, author: str = "", *, cause: str = "") -> None:
-    """Resolve the locked conversation. `cause` is "customer", "idle", "blocked", or blank for an operator."""
+    """Resolve the locked conversation. `cause` is customer, abandoned, idle, blocked, or blank."""
     turn_end = stop_turn(conversation)
     give_to(conversation, Owner.AGENT)
     conversation.agent, conversation.priority, conversation.rating = "", Priority.NORMAL, None

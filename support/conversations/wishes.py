@@ -53,6 +53,16 @@ def end_chat(conversation_id: UUID) -> None:
 
 
 @transaction.atomic
+def abandon(conversation_id: UUID) -> bool:
+    """For a guest who can no longer open the chat. Return whether it was with people."""
+    conversation = lock_conversation(conversation_id)
+    is_with_people = conversation.owner != Owner.AGENT
+    if is_with_people and not conversation.contact_email:  # With an address, a reply still reaches them.
+        close(conversation, cause="abandoned")
+    return is_with_people
+
+
+@transaction.atomic
 def rate(conversation_id: UUID, score: int) -> None:
     """Once for each time that the conversation is resolved."""
     if score not in SCORES:

@@ -9,8 +9,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from agents_app.definitions.specs import published_spec
 from agents_app.runtime.values import Kind
+from support.chat.models import ChatSettings
 from support.conversations.log import lock_conversation
 from support.conversations.mailing import MAIL_DELAY, address_of, is_worth_mailing
 from support.conversations.models import Conversation, Event
@@ -74,5 +74,5 @@ def _message(
             subject = _("%(team)s has replied to you")
         else:
             subject = _("%(team)s has news of your refund")
-        subject %= {"team": published_spec(conversation.team_id).name}
+        subject %= {"team": ChatSettings.current().name_in(conversation.language, conversation.team_id)}
         return letter(address, subject, "missed", events=events, link=link)

@@ -6,11 +6,14 @@ import jwt
 import pytest
 from playwright.sync_api import expect
 
+from support.approvals.actions import Decision, decide
 from support.chat.models import ChatSettings
 from support.conversations import actions, notices, ownership
+from support.conversations.blocking import block
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import redact_message
 from support.photos.models import Photo
+from support.refunds.models import Refund
 from tests.helpers.browser import PHONE, assert_accessible
 from tests.helpers.provider import answer, hand_off, refund
 from tests.helpers.services import eventually
@@ -223,7 +226,12 @@ def test_c9_the_widget_never_shows_one_customer_anothers_chat(desk, model, open_
     press(page, "Open the chat")
     assert page.locator("iframe").bounding_box() == {"x": 0, "y": 0, **PHONE["viewport"]}
     writes_alone("From a guest")
+    press(chat, "Talk to a person")
+    expect(chat.locator("#queue")).to_be_visible()
+    page.evaluate("document.body.replaceWith(document.createElement('body'))")
     page.evaluate("token => Switchboard.identify(token)", token("cleo"))
+    expect(chat.locator("#problem")).to_contain_text("please ask again")
+    assert Event.objects.get(kind="resolution").data == {"cause": "abandoned"}
     expect(chat.get_by_label("Message")).to_have_value("")
     writes_alone("From Cleo")
     shop.attributes = f'data-identity="{token("nick")}"'
@@ -246,3 +254,31 @@ def test_c9_the_widget_never_shows_one_customer_anothers_chat(desk, model, open_
     )
     expect(chat.locator("#log .customer .bubble")).to_have_text("From Cleo")
     forgive(open_page, 401)
+
+
+def test_the_widget_waits_out_an_outage_and_shuts_for_a_blocked_visitor(desk, model, open_page, shop):
+    page = open_page("about:blank", viewport={"width": 800, "height": 560})
+    page.clock.install()
+    page.goto(shop.url)
+    chat = page.frame_locator("iframe")
+    page.route("**/chat/frame/?*", lambda route: route.abort())
+    press(page, "Open the chat")
+    eventually(lambda: page.clock.run_for(1000) or page.get_by_text("cannot be reached").is_visible())
+    page.unroute("**/chat/frame/?*")
+    eventually(lambda: page.clock.run_for(1000) or chat.get_by_label("Message").is_visible())
+
+    model.will(hand_off("refunds"), refund("ORD-1", 800), "It is in review.\n\n" * 9)
+    say(chat, "Refund 800 on ORD-1, cleo@example.com")
+    expect(chat.locator("#log .agent .bubble")).to_be_visible()
+    decide(
+        Refund.objects.get().approval,
+        Decision(approve=False, note="No", message="Sorry. " * 20),
+        by=desk.olga,
+    )
+    expect(chat.locator(".refund-card .tag")).to_have_text("Not approved")
+    expect(chat.locator(".refund-card li").last).to_be_in_viewport(ratio=1)
+
+    block(Conversation.objects.get().customer, by=desk.olga)
+    say(chat, "Again")
+    expect(chat.locator("#problem")).to_contain_text("no longer available")
+    expect(chat.locator("#composer")).to_be_hidden()

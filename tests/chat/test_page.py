@@ -6,7 +6,7 @@ from babel.messages.pofile import read_po
 from django.test import Client
 from django.utils.encoding import force_str
 
-from agents_app.definitions.models import Team
+from agents_app.definitions.models import Provider, Team
 from support.conversations.models import Conversation, Customer
 from support.core import limits
 from tests.helpers.provider import call
@@ -43,6 +43,13 @@ def test_one_address_can_open_only_so_many_chats(desk):
     codes = [Client().post("/chat/socket/").status_code for _ in range(limits.NEW_CHATS.per_minute + 1)]
     assert codes[-2:] == [200, 429]
     assert Customer.objects.filter(external_id=None).count() == 30
+
+
+def test_a_customer_is_promised_no_agent_that_cannot_answer_and_shown_no_command(desk, client):
+    assert "team import" not in client.get("/chat/?team=gone").text
+    assert client.get("/chat/").context["script"]["canAgentsAnswer"]
+    Provider.objects.all().delete()
+    assert not client.get("/chat/").context["script"]["canAgentsAnswer"]
 
 
 def test_with_no_published_team_the_page_says_what_to_do(db, client):

@@ -113,7 +113,7 @@ def test_an_unknown_tab_or_ticket_is_not_found(desk, path):
 
 @pytest.mark.parametrize(
     ("page", "queries"),
-    [("tickets/open/{ticket}", 14), ("tickets/done/{ticket}", 14), ("inbox/open/{chat}", 31)],
+    [("tickets/open/{ticket}", 14), ("tickets/done/{ticket}", 14), ("inbox/open/{chat}", 33)],
 )
 def test_a_page_costs_the_same_queries_however_many_tickets(desk, page, queries, django_assert_num_queries):
     olga, chat = browser_of(desk.olga), new_chat(desk)

@@ -6,7 +6,7 @@ from support.accounts.models import AuditEntry
 from support.approvals.actions import Decision, decide
 from support.conversations.models import Event
 from support.conversations.revisions import correct_message, redact_message
-from support.transcripts import admin
+from support.transcripts import pages
 from tests.helpers.desk import browser_of, everything_stored, settle
 from tests.helpers.provider import answer, call, hand_off, refund
 
@@ -37,7 +37,7 @@ def test_a_transcript_shows_everything_in_the_order_that_it_happened(desk, model
 
 
 def test_a_long_transcript_is_paged_with_each_turn_shown_once(desk, model, monkeypatch):
-    monkeypatch.setattr(admin, "PAGE_EVENTS", 4)
+    monkeypatch.setattr(pages, "PAGE_EVENTS", 4)
     model.will("a", "b", "c")
     chat, client = desk.chat(), browser_of(desk.remy)
     for text in "123":

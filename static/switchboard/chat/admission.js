@@ -47,6 +47,13 @@ export class Admission {
     addEventListener("storage", () => !this.conversation && this.pass?.get() && handler());
   }
 
+  // Nobody can open the earlier guest's chat again, so no operator is to wait on it. True if one would have.
+  async abandonEarlierChat() {
+    if (!this.pass?.erased) return false;
+    const response = await fetch(given.socketUrl, { method: "POST", body: new URLSearchParams({ abandoned: this.pass.erased }) });
+    return response.ok && (await response.json()).was_with_people;
+  }
+
   get hasConversation() {
     return Boolean(this.identity || this.conversation || this.pass?.get());
   }

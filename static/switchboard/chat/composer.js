@@ -1,5 +1,5 @@
 import { sendOnEnter } from "../shared.js";
-import { byId, given, showProblem, word } from "./page.js";
+import { byId, focusComposer, given, showProblem, word } from "./page.js";
 
 const TYPING_MS = 3000;
 
@@ -30,6 +30,11 @@ export function startComposer({ tray, kept, onSay, onTyping }) {
     typedAt = 0;
   });
 
-  for (const button of document.querySelectorAll("[data-say]")) button.onclick = () => onSay(button.textContent, []);
+  for (const button of document.querySelectorAll("[data-say]")) {
+    button.onclick = () => {
+      onSay(button.textContent, []);
+      focusComposer(); // The button has vanished.
+    };
+  }
   sendOnEnter();
 }

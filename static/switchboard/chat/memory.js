@@ -25,10 +25,13 @@ function write(storage, key, record) {
   }
 }
 
-// One value, which only its owner gets back. That of an earlier owner is erased.
+// One value, which only its owner gets back. That of an earlier owner is erased, and is `erased` this once.
 export function memory(storage, key, owner) {
-  if ((read(storage, key)?.owner ?? owner) !== owner) write(storage, key, null);
+  const found = read(storage, key);
+  const isAnothers = Boolean(found) && found.owner !== owner;
+  if (isAnothers) write(storage, key, null);
   return {
+    erased: isAnothers ? found.value : undefined,
     get() {
       const record = read(storage, key);
       return record?.owner === owner ? record.value : undefined;

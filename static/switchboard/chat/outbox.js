@@ -42,6 +42,10 @@ export class Outbox {
     if (this.#entries.delete(id)) this.#changed();
   }
 
+  clear() {
+    for (const id of [...this.#entries.keys()]) this.remove(id);
+  }
+
   // Without an ID, all of them.
   refuse(reason, id) {
     for (const { message } of this.#entries.values()) if (!id || id === message.id) message.refusal = reason;

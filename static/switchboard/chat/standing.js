@@ -40,7 +40,7 @@ export class Standing {
 
   update(changes) {
     const { link, owner, resolved, hasBegun, asksRating, agent, contact, queue } = Object.assign(this.state, changes);
-    const status = link || (resolved ? "resolved" : owner === "agent" && given.areAgentsPaused && !agent ? "paused" : owner);
+    const status = link || (resolved ? "resolved" : owner === "agent" && !given.canAgentsAnswer && !agent ? "paused" : owner);
     byId("status").className = status;
     setText(byId("status"), word(`status.${status}`));
     setText(byId("speaker"), { agent, operator: contact?.operator }[status] ?? "");

@@ -10,6 +10,14 @@ export function scrollToEnd() {
 }
 
 const isAtEnd = () => scroller.scrollTop > -80;
+
+// A card that moves or grows would otherwise hold the view where it was.
+export function keepingTheEnd(draw) {
+  const wasAtEnd = scroller.scrollTop > -2;
+  draw();
+  if (wasAtEnd) scrollToEnd();
+}
+
 latest.onclick = scrollToEnd;
 scroller.addEventListener("scroll", () => isAtEnd() && (latest.hidden = true));
 
@@ -40,7 +48,7 @@ export class Thread {
   message(frame) {
     this.#markDay(frame.at);
     if (frame.refund) this.#refund(frame);
-    else if (frame.role === "system") this.note(frame.text);
+    else if (frame.role === "system") this.note(frame.short_text ?? frame.text); // The queue gives the hours.
     else this.#spoken(frame);
     if (frame.role === "agent") this.clearDraft();
     if (frame.role === "operator") this.hideTyping();

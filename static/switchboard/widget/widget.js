@@ -7,9 +7,14 @@ const ICONS = {
 };
 const VISITOR = "switchboard:visitor";
 const LIVE_MS = 7 * 24 * 3600 * 1000;
+const READY_MS = 3000;
 
-if (window.Switchboard?.identify) return; // The tag is on the page twice.
 const script = document.currentScript;
+if (window.Switchboard?.identify) {
+  // The tag is on the page twice, or came again with a new body, as under Turbo.
+  if ("identity" in script.dataset) Switchboard.identify(script.dataset.identity);
+  return;
+}
 const home = new URL(script.src).origin;
 if (!given.origins.includes(location.origin)) {
   console.warn(`Switchboard: the chat is hidden, because ${location.origin} is not an allowed origin. Add it at ${home}/admin/chat/chatsettings/`);
@@ -40,6 +45,17 @@ function keep(storage, key, value) {
   } catch {} // Without storage, the chat lasts as long as the page.
 }
 
+// Each call soon after the last waits twice as long, up to half a minute.
+function patiently(action) {
+  let [wait, last, timer] = [0, 0, 0];
+  return () => {
+    wait = Date.now() - last > 60_000 ? 0 : Math.min(30_000, 2 * wait || 1000);
+    last = Date.now();
+    clearTimeout(timer);
+    timer = setTimeout(action, wait);
+  };
+}
+
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
@@ -59,7 +75,8 @@ const badge = element("span", { className: "badge" });
 const launcher = element("button", { className: "launcher", onclick: () => show(!isOpen) });
 // Until the frame has its own, so that a chat that fails to load can still be closed.
 const closer = element("button", { className: "close", ariaLabel: words.close, onclick: () => show(false) }, icon("close"));
-const panel = element("dialog", { ariaLabel: words.title, onclose: () => isOpen && !panel.open && show(false) }, closer);
+const outage = element("p", { role: "status" });
+const panel = element("dialog", { ariaLabel: words.title, onclose: () => isOpen && !panel.open && show(false) }, closer, outage);
 const widget = element("div", { className: "widget", lang: spoken === "zh" ? "zh-Hans" : "en" }, launcher, panel);
 const host = element("switchboard-chat", {});
 const sheet = new CSSStyleSheet();
@@ -78,14 +95,25 @@ function draw() {
   // Where it fills the screen it is modal, so that the page beneath gets no focus.
   if (panel.open && !(isOpen && panel.matches(":modal") === small.matches)) panel.close();
   if (isOpen && !panel.open) small.matches ? panel.showModal() : (panel.open = true);
-  const live = recall("localStorage", LIVE);
-  if (!frame && (isOpen || (live?.owner === owner && live.until > Date.now()))) load();
+  // Also for an earlier visitor's chat, which the frame then ends.
+  if (!frame && (isOpen || recall("localStorage", LIVE)?.until > Date.now())) load();
 }
+
+const tryAgain = patiently(draw);
+const askForToken = patiently(() => dispatchEvent(new Event("switchboard:expired")));
 
 function load() {
   const src = `${home}${given.framePath}?${new URLSearchParams({ origin: location.origin, team, language })}`;
   closer.hidden = false;
   panel.append((frame = element("iframe", { src, title: words.title })));
+  // A browser's error page loads like any other, and shows only by its silence.
+  frame.onload = ({ target }) => setTimeout(() => target === frame && !closer.hidden && fail(), READY_MS);
+}
+
+function fail() {
+  unload();
+  outage.textContent = words.outage;
+  tryAgain();
 }
 
 function unload() {
@@ -150,7 +178,7 @@ function follow(isDoubtful) {
 addEventListener("message", ({ source, origin, data }) => {
   if (origin !== home || source !== frame?.contentWindow) return;
   if (data.type === "ready") {
-    closer.hidden = true;
+    [closer.hidden, outage.textContent] = [true, ""];
     if (takesFocus) frame.focus();
     tellKept("localStorage");
     tellKept("sessionStorage");
@@ -158,13 +186,13 @@ addEventListener("message", ({ source, origin, data }) => {
     takesFocus = false;
   } else if (data.type === "news") {
     unread = data.unread;
-    keep("localStorage", LIVE, data.isLive && { owner, until: Date.now() + LIVE_MS });
+    keep("localStorage", LIVE, data.isLive && { until: Date.now() + LIVE_MS });
     draw();
   } else if (data.type === "keep") {
     const storage = data.storage === "localStorage" ? "localStorage" : "sessionStorage";
     keep(storage, KEPT, { ...recall(storage, KEPT), [data.key]: data.record });
   } else if (data.type === "close") show(false);
-  else if (data.type === "expired") dispatchEvent(new Event("switchboard:expired"));
+  else if (data.type === "expired") askForToken();
 });
 addEventListener("storage", ({ key }) => {
   if (key === VISITOR) follow(false);
@@ -184,7 +212,8 @@ isOpen = Boolean(recall("sessionStorage", OPEN));
 become(script.dataset.identity ?? "", "identity" in script.dataset);
 
 function mount() {
-  document.body.append(host);
+  // Beside the body, which a shop may replace, or transform so that nothing in it stays fixed.
+  document.documentElement.append(host);
   draw();
   dispatchEvent(new Event("switchboard:ready"));
 }

@@ -28,6 +28,7 @@ class Migration(migrations.Migration):
                         verbose_name="name of the chat",
                     ),
                 ),
+                ("name_zh", models.CharField(blank=True, max_length=60, verbose_name="name in Chinese")),
                 (
                     "colour",
                     models.CharField(
