@@ -1,0 +1,3 @@
+from . import cases, runs
+
+__all__ = ["cases", "runs"]

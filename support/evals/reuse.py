@@ -1,0 +1,38 @@
+"""When the live release need not play a case again."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from django.db.models import Q, Sum
+from django.utils import timezone
+
+from agents_app.runtime.values import Endpoint
+from support.knowledge.models import Article
+from support.refunds.models import RefundPolicy
+
+from .models import Result
+
+_VERSION = version("switchboard")
+_OUTCOME = ("state", "scores", "checks", "destination", "timeline", "turn_ms", "tokens", "cost")
+
+
+def fingerprint(result: Result, digest: str, endpoints: Mapping[str, Endpoint]) -> str:
+    """The day is in it, since agents are told the date and a provider may change its model unannounced."""
+    articles = Article.objects.filter(Q(team=result.run.team_id) | Q(team=None), is_hidden=False)
+    depends_on = [
+        (_VERSION, timezone.now().date(), digest, result.data, result.conversation_id),
+        {name: replace(endpoint, api_key="") for name, endpoint in endpoints.items()},
+        list(RefundPolicy.objects.order_by("currency").values()),
+        articles.aggregate(Sum("stamp")),
+    ]
+    return hashlib.sha256(json.dumps(depends_on, default=repr, sort_keys=True).encode()).hexdigest()
+
+
+def earlier_outcome(fingerprint: str) -> dict[str, Any] | None:
+    ran = Result.objects.filter(fingerprint=fingerprint, state__in=[Result.State.PASSED, Result.State.FAILED])
+    outcome = ran.order_by("-pk").values(*_OUTCOME).first()
+    return {**outcome, "is_reused": True} if outcome else None

@@ -1,0 +1,118 @@
+"""The tools of a case. They know its made-up orders and no real one."""
+
+from datetime import datetime, timedelta
+from decimal import Decimal
+
+from django.utils import timezone
+from django.utils.translation import gettext_noop
+
+from agents_app.guardrails.folding import fold
+from support.core.money import display_amount, to_minor
+from support.orders.models import Order
+from support.refunds.models import SENT, Refund, RefundPolicy, RefundSettings, Status
+from support.refunds.policy import CUSTOMER_WINDOW, Circumstances, assess
+from support.turns.catalogue import RefundArguments
+from support.turns.dry_tools import DryTools
+from support.turns.tools import Result, exact_amount, refund_result
+
+from .script import CaseOrder, Script
+
+STAND_IN_LIMIT = Decimal(500)
+_OWNER, _GUEST = -1, -2  # No row has a negative key, so the policy's queries find nothing real.
+_STOOD_IN = gettext_noop(
+    "No refund policy is set for %(currency)s, so this case used a stand-in limit of %(limit)s. "
+    "A live chat would flag every refund."
+)
+
+
+class CaseTools(DryTools):
+    def __init__(self, script: Script, team_id: int) -> None:
+        super().__init__(_OWNER if script.customer == "signed_in" else _GUEST, team_id, [])
+        self._now = timezone.now()
+        self._orders: dict[str, Order] = {}
+        for number, described in enumerate(script.orders, 1):
+            self._add(described, -number)
+
+    def _ago(self, days: int) -> datetime:
+        return self._now - timedelta(days=days)
+
+    def _add(self, described: CaseOrder, pk: int) -> None:
+        currency = described.currency
+        order = self._orders[_bare(described.number)] = Order(
+            pk=pk,
+            customer_id=_OWNER,
+            total=to_minor(described.total, currency),
+            refunded=to_minor(described.refunded, currency),
+            placed_at=self._ago(described.placed_days_ago),
+            **described.model_dump(
+                include={"number", "status", "currency", "items", "carrier", "tracking_number"}
+            ),
+        )
+        if described.delivered_days_ago is not None:
+            order.delivered_at = self._ago(described.delivered_days_ago)
+        if described.due_in_days is not None:
+            order.eta = self._ago(-described.due_in_days).date()
+        for earlier in described.refunds:
+            refund = Refund(order=order, status=earlier.status, currency=currency)
+            refund.amount, refund.moved_at = to_minor(earlier.amount, currency), self._ago(earlier.days_ago)
+            self._refunds.append(refund)
+
+    def _is_anonymous(self) -> bool:
+        return self.customer_id == _GUEST
+
+    def own_order(self, number: str) -> Order:
+        """A guest reaches the case's orders by giving any e-mail address."""
+        order = self._orders.get(_bare(number))
+        if self._is_anonymous():
+            self.claim(number)
+            self.notes.pop()  # That no order was looked up.
+        if order is None:
+            return super().own_order(number)  # Finds nothing, and says so in a live chat's words.
+        return order
+
+    def ledger_of(self, order: Order) -> list[Refund]:
+        return [refund for refund in self._refunds if refund.order_id == order.pk]
+
+    def latest_refunds(self) -> list[Refund]:
+        return [row for row in reversed(self._refunds) if row.request_seq or not self._is_anonymous()]
+
+    def request_refund(self, arguments: RefundArguments) -> Result:
+        order = self.own_order(arguments.order_id)
+        ledger = self.ledger_of(order)
+        if same := next((row for row in ledger if row.request_seq == self._request_seq), None):
+            return refund_result(order, same, is_new=False)
+        facts = Circumstances(
+            order,
+            ledger,
+            self._policy(order.currency),
+            RefundSettings(),  # A pause is the state of the desk today, not of the team.
+            self.customer_id,
+            self.transcript,
+            unstored=self._granted_lately(order.currency),
+        )
+        amount, reasons = assess(exact_amount(arguments), facts)
+        refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
+        refund.status = Status.FLAGGED if reasons else Status.APPROVED
+        self._refunds.append(refund)
+        self.notes += reasons
+        return refund_result(order, refund, is_new=True)
+
+    def _granted_lately(self, currency: str) -> int:
+        recent = (row for row in self._refunds if self._now - row.moved_at < CUSTOMER_WINDOW)
+        return sum(
+            row.amount
+            for row in recent
+            if row.currency == currency and row.status in (Status.APPROVED, *SENT)
+        )
+
+    def _policy(self, currency: str) -> RefundPolicy:
+        if policy := RefundPolicy.objects.filter(currency=currency).first():
+            policy.daily_cap = None  # It sums other customers' real refunds.
+            return policy
+        limit = to_minor(STAND_IN_LIMIT, currency)
+        self.notes.append(_STOOD_IN % {"currency": currency, "limit": display_amount(limit, currency)})
+        return RefundPolicy(currency=currency, order_limit=limit, customer_limit=limit)
+
+
+def _bare(number: str) -> str:
+    return fold(number).strip().removeprefix("#")
