@@ -17,6 +17,7 @@ REDIS_URL = _environment.redis_url
 EMBEDDED = not REDIS_URL
 PUBLIC_URL = _environment.public_url
 RATE_LIMIT_FACTOR = _environment.rate_limit_factor
+RAW_CALL_DAYS = _environment.raw_call_days
 ENVIRONMENT_PROVIDER = _environment.provider
 REFUND_GATEWAY = _outside.gateway
 GATEWAY_OPTIONS = _outside.gateway_options

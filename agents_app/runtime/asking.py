@@ -1,13 +1,16 @@
 """Ask a model for an agent or a judge: with failover, and a step in the trace for each try."""
 
 import asyncio
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from agents import ModelSettings
 from openai.types.shared import Reasoning
+from pydantic_core import to_jsonable_python
 
+from agents_app.guardrails.masking import mask_data
 from agents_app.spec.team import ModelOptions
 
 from . import providers
@@ -72,8 +75,9 @@ async def _try_once(
             raise ProviderError(f"the answer ran past {MAX_REPLY_CHARACTERS} characters")
 
     step = turn.start_step("model", model, endpoint.name)
-    if turn.context.shows_model_input:
-        turn.emit(_model_input(request))
+    answer, shown = Answer(), _model_input(request) if turn.context.shows_model_input else None
+    if shown:
+        turn.emit(shown)
     try:
         answer = await providers.ask(endpoint, model, request, hear)
         _count_usage(step, answer, endpoint)
@@ -87,6 +91,18 @@ async def _try_once(
     except asyncio.CancelledError:
         step.end(UNFINISHED, ok=False)
         raise
+    finally:
+        if shown:
+            calls = [{"name": call.name, "arguments": _unescaped(call.arguments)} for call in answer.calls]
+            shown.response.update(mask_data({"text": listener.raw, "calls": calls}, turn.spared))
+
+
+def _unescaped(arguments: str) -> str:
+    """JSON's escapes would hide a number from masking."""
+    try:
+        return json.dumps(json.loads(arguments), ensure_ascii=False)
+    except (ValueError, RecursionError):
+        return arguments
 
 
 def _settings(options: ModelOptions, must_call_a_tool: bool) -> ModelSettings:
@@ -107,8 +123,10 @@ def _model_input(request: Request) -> ModelInput:
     tools += [
         tool(each.tool_name, each.tool_description, each.input_json_schema) for each in request["handoffs"]
     ]
-    settings = request["model_settings"].to_json_dict()
-    given = {name: value for name, value in settings.items() if value is not None}
+    settings = vars(request["model_settings"]).items()
+    given = {
+        name: to_jsonable_python(value, exclude_none=True) for name, value in settings if value is not None
+    }
     return ModelInput(request["system_instructions"], list(request["input"]), tools, given)
 
 

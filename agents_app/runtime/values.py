@@ -168,6 +168,8 @@ class ModelInput:
     items: list[Any]
     tools: list[dict[str, Any]]
     settings: dict[str, Any]
+    response: dict[str, Any] = field(default_factory=dict)
+    """Filled in as the call ends: the `text` and `calls` that came, masked and before any check."""
 
 
 def milliseconds_since(start: datetime) -> float:

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from .variables import check_secret, check_transport, positive_number, variable
+from .variables import check_secret, check_transport, positive_number, variable, whole_number
 
 DATABASE_FILE = "switchboard.sqlite3"
 DEMO_MARKER = "demo.json"
@@ -25,6 +25,7 @@ class Environment:
     secret_key: str
     public_url: str
     rate_limit_factor: float
+    raw_call_days: int
     provider: dict[str, str]
     """The default provider's `base_url`, `api_key` and `model`. Empty when none is set."""
 
@@ -49,6 +50,7 @@ def read_environment() -> Environment:
         redis_url=redis_url,
         public_url=_public_url(public_url),
         rate_limit_factor=positive_number("RATE_LIMIT_FACTOR", 1),
+        raw_call_days=whole_number("RAW_CALL_DAYS", 30, most=3650),
         provider=_provider(),
         secret_key=_prepare_home(home, secret_key) if not redis_url else secret_key,
     )

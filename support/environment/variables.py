@@ -18,6 +18,13 @@ def positive_number(name: str, default: float) -> float:
     return float(text)
 
 
+def whole_number(name: str, default: int, *, most: int) -> int:
+    text = variable(name) or str(default)
+    if not text.isdecimal() or int(text) > most:
+        raise ImproperlyConfigured(f"{name} must be a whole number from 0 to {most}.")
+    return int(text)
+
+
 def check_secret(name: str, secret: str) -> None:
     if secret and len(secret) < MIN_SECRET_CHARACTERS:
         raise ImproperlyConfigured(f"{name} must be at least {MIN_SECRET_CHARACTERS} random characters.")

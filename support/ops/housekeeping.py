@@ -13,6 +13,7 @@ from support.photos.sweeping import delete_unsent_photos
 from support.refunds.sweeping import wake_due_refund_work
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
+from support.turns.raw_calls import forget_old_raw_calls
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ def sweep() -> None:
     wake_due_imports()
     wake_due_dispatch()
     delete_unsent_photos()
+    forget_old_raw_calls()
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
 from support.core.errors import Refused
 
+from . import turn_views
 from .timeline import timeline
 
 PAGE_EVENTS = 200
@@ -25,8 +26,15 @@ PAGE_EVENTS = 200
 
 class TranscriptPages(RecordAdmin):
     def get_urls(self) -> list[Any]:
-        revise = self.admin_site.admin_view(self.revise_view)
-        return [path("<uuid:pk>/messages/<int:seq>/", revise, name="revise_message"), *super().get_urls()]
+        views: list[tuple[str, Any, str]] = [
+            ("messages/<int:seq>/", self.revise_view, "revise_message"),
+            ("turns/<int:turn_id>/calls/<int:number>/", turn_views.call_view, "model_call"),
+            ("turns/<int:turn_id>/verdict/", turn_views.verdict_view, "judge_turn"),
+            ("turns/<int:turn_id>/replay/", turn_views.replay_view, "replay_turn"),
+        ]
+        for_staff = self.admin_site.admin_view
+        own = [path(f"<uuid:pk>/{route}", for_staff(view), name=name) for route, view, name in views]
+        return [*own, *super().get_urls()]
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         if not self.has_view_permission(request):
@@ -41,7 +49,7 @@ class TranscriptPages(RecordAdmin):
             tokens_out=Sum("output_tokens"),
             spent=Sum("cost"),
         )
-        context = {"page": page, "timeline": timeline(conversation, list(page)), "totals": totals}
+        context = {"page": page, "stretches": timeline(conversation, list(page)), "totals": totals}
         return self._render(request, "transcript", conversation, title=str(conversation), **context)
 
     def revise_view(self, request: HttpRequest, pk: UUID, seq: int) -> HttpResponse:
@@ -65,7 +73,7 @@ class TranscriptPages(RecordAdmin):
                 )
                 self.message_user(request, done % {"number": seq})
                 transcript = reverse("admin:conversations_conversation_change", args=[pk])
-                return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}")
+                return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}#e{seq}")
         title = gettext("Correct or redact message %(seq)s") % {"seq": seq}
         return self._render(request, "revise", message.conversation, title=title, text=text, problem=problem)
 

@@ -10,9 +10,9 @@ class TurnsConfig(AppConfig):
 
         from .catalogue import DESK_TOOLS
         from .lease import wake_turn_if_due
-        from .redaction import erase_provider_errors
+        from .redaction import erase_from_traces
 
         for tool in DESK_TOOLS:
             register_tool(tool)
         events_committed.connect(wake_turn_if_due)
-        message_redacted.connect(erase_provider_errors)
+        message_redacted.connect(erase_from_traces)

@@ -1,6 +1,6 @@
 """One run of the agents under a lease, and the only ways in which it may write."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -10,7 +10,7 @@ from django.db import transaction
 
 from agents_app.runtime.context import advance
 from agents_app.runtime.tools import StopTurn
-from agents_app.runtime.values import Entry, Kind, Outcome, Step, ToolStarted, now
+from agents_app.runtime.values import Entry, Kind, ModelInput, Outcome, Step, ToolStarted, now
 from support.conversations.log import append_events, lock_conversation
 from support.conversations.models import Conversation
 from support.conversations.ownership import queue_for_a_person
@@ -36,6 +36,7 @@ class Attempt:
     """False once a word is shown or a tool has had an effect."""
     pending: list[Entry] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
+    calls: list[ModelInput] = field(default_factory=list)
     running_tool: ToolStarted | None = None
     refund_ids: set[UUID] = field(default_factory=set)
     started_at: datetime = field(default_factory=now)
@@ -96,8 +97,11 @@ class Attempt:
             author = self.claim.spec.agent(conversation.agent).name
             entries.append(queue_for_a_person(conversation, escalation, author=author))
             result = Turn.Outcome.FAILED if escalation.is_failure else Turn.Outcome.ESCALATED
-        self.store_trace(result)
+        self.store_trace(result, self.calls)
         append_events(conversation, [*entries, Entry(Kind.TURN_END)])
 
-    def store_trace(self, outcome: Turn.Outcome) -> None:
-        store_trace(self.claim, outcome, self.steps, self.started_at, needs_review=self._needs_review)
+    def store_trace(self, outcome: Turn.Outcome, calls: Sequence[ModelInput] = ()) -> None:
+        """Only a commit keeps its calls: those of a void turn may hold what has just been redacted."""
+        store_trace(
+            self.claim, outcome, self.steps, self.started_at, needs_review=self._needs_review, calls=calls
+        )

@@ -9,7 +9,6 @@ from django.utils.translation import gettext_noop
 
 from agents_app.guardrails.language import detect_language
 from agents_app.runtime.context import advance, current_values
-from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Context, Entry, Outcome, Output, Transcript
 from agents_app.spec.team import TeamSpec
 from support.conversations.models import Conversation
@@ -38,6 +37,8 @@ class DryRun:
 
     async def answer(self) -> AsyncGenerator[Output, None]:
         """Run a turn on whatever is unanswered."""
+        from agents_app.runtime.turn import run_turn  # A production web process loads the engine only now.
+
         conversation = self.conversation
         context = await in_database(self._context)
         done = conversation.answered_through

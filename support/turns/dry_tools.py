@@ -6,7 +6,7 @@ from django.utils.translation import gettext_noop
 
 from agents_app.runtime.values import Entry, Kind
 from support.conversations.addresses import addresses_in
-from support.identity.claims import address_needed
+from support.identity.claims import address_needed, orders_numbered, orders_within_reach
 from support.orders.models import Order
 from support.refunds.decisions import nothing_waiting
 from support.refunds.models import Refund, RefundPolicy, RefundSettings, Status
@@ -47,6 +47,10 @@ class DryTools(Tools):
     def _as_left(self, stored: list[Refund]) -> list[Refund]:
         return [self._withdrawn.get(refund.pk, refund) for refund in stored]
 
+    def disregarded(self, order: Order) -> int:
+        """How much of what was really refunded is not to count against the limits."""
+        return 0
+
     def claim(self, number: str) -> Order | None:
         """Never a match, or editors could try addresses against real orders without limit."""
         if not any(addresses_in(entry.text) for entry in self.transcript if entry.kind == Kind.CUSTOMER):
@@ -86,7 +90,7 @@ class DryTools(Tools):
             RefundSettings.current(),
             self.customer_id,
             self.transcript,
-            unstored=sum(row.amount for row in approved),
+            unstored=sum(row.amount for row in approved) - self.disregarded(order),
         )
         amount, reasons = assess(exact_amount(arguments), facts)
         refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
@@ -100,3 +104,12 @@ class DryTools(Tools):
             gettext_noop("No ticket was opened. In a live chat staff would find it in the console.")
         )
         return ticket_result(self._tickets.setdefault(self._request_seq, len(self._tickets) + 1))
+
+
+class StoredChatTools(DryTools):
+    """For a dry run within a real conversation, whose `conversation_id` the caller sets."""
+
+    def claim(self, number: str) -> Order | None:
+        """Only what the visitor has proved already."""
+        assert self.customer_id
+        return (orders_numbered(number) & orders_within_reach(self.customer_id, self.conversation_id)).first()

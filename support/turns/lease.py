@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any, cast
 from uuid import UUID
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -97,7 +98,13 @@ def claim_of(conversation: Any, spec: TeamSpec) -> Claim:
 
 def turn_context(conversation: Conversation, spec: TeamSpec) -> Context:
     spared = spared_by_rules(conversation, spec)
-    return Context(load_endpoints(), cast(Language, conversation.language), conversation.context, spared)
+    return Context(
+        load_endpoints(),
+        cast(Language, conversation.language),
+        conversation.context,
+        spared,
+        shows_model_input=settings.RAW_CALL_DAYS > 0,
+    )
 
 
 def _give_up(conversation: Conversation) -> None:

@@ -4,8 +4,9 @@ from support.conversations.models import Event
 from support.conversations.revisions import ERASED
 
 
-def erase_provider_errors(event: Event, **_: Any) -> None:
-    """A provider's error may quote the message that has been redacted."""
+def erase_from_traces(event: Event, **_: Any) -> None:
+    """Raw calls hold the message that has been redacted, and a provider's error may quote it."""
+    event.conversation.turns.update(raw_calls=None)
     for turn in event.conversation.turns.all():
         if quoting := [step for step in turn.steps if step["error"]]:
             for step in quoting:

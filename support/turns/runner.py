@@ -5,7 +5,7 @@ from uuid import UUID
 
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import run_turn
-from agents_app.runtime.values import Delta, Discard, Entry, Kind, Outcome, Step, ToolStarted
+from agents_app.runtime.values import Delta, Discard, Entry, Kind, ModelInput, Outcome, Step, ToolStarted
 from support.core.database import in_database
 from support.refunds.requests import release_payouts
 
@@ -49,6 +49,8 @@ async def _run(attempt: Attempt) -> Outcome:
             match output:
                 case Step():
                     attempt.steps.append(output)
+                case ModelInput():
+                    attempt.calls.append(output)
                 case ToolStarted():
                     attempt.running_tool = output
                 case Entry():

@@ -19,10 +19,8 @@ from support.conversations.pausing import PAUSED
 from support.core.database import on_database_thread
 from support.core.errors import Refused
 from support.core.loop import wait_for
-from support.identity.claims import orders_numbered, orders_within_reach
-from support.orders.models import Order
 
-from .dry_tools import DryTools
+from .dry_tools import StoredChatTools
 from .lease import Claim, claim_of
 from .models import Turn
 from .trace import store_trace
@@ -33,13 +31,6 @@ _DRAFTING = (
     "text. The customer is already talking to a person. Only the colleague can refund, escalate or open a "
     "ticket, so never say that any such thing has been done unless the conversation shows it."
 )
-
-
-class _LookingUp(DryTools):
-    def claim(self, number: str) -> Order | None:
-        """Only what the visitor has proved already."""
-        assert self.customer_id
-        return (orders_numbered(number) & orders_within_reach(self.customer_id, self.conversation_id)).first()
 
 
 @dataclass
@@ -95,7 +86,7 @@ def _reading_team(digest: str) -> TeamSpec:
 async def _run(claim: Claim) -> _Draft:
     from agents_app.runtime.turn import run_turn  # A production web process loads the engine only for this.
 
-    tools = _LookingUp(claim.customer_id, claim.team_id, list(claim.transcript.entries))
+    tools = StoredChatTools(claim.customer_id, claim.team_id, list(claim.transcript.entries))
     tools.conversation_id, draft = claim.conversation_id, _Draft([], [])
     turn = run_turn(claim.spec, claim.owner, claim.transcript, claim.context, tools.handlers())
     async with aclosing(turn):

@@ -14,6 +14,7 @@ from support.orders.models import Order
 from support.refunds.balance import refundable
 from support.refunds.gateways.sandbox import SandboxGateway
 from support.refunds.models import Refund, RefundPolicy, SandboxPayout
+from support.turns.models import Turn
 from tests.helpers.desk import add_order, browser_of
 from tests.helpers.engine import team
 from tests.refunds.ledger import APPROVE, ago, reasons, request, status, sweep_after_the_lease
@@ -74,6 +75,10 @@ def store_in_first_format(apps, customer_id):
     conversation = create("conversations.Conversation", team=row, customer_id=customer_id, **state)
     for seq, (kind, text, data) in enumerate(LINES, 1):
         create("conversations.Event", conversation=conversation, seq=seq, kind=kind, text=text, data=data)
+        if seq == 3:
+            figures = dict.fromkeys(("duration_ms", "input_tokens", "output_tokens", "cost"), 1)
+            turn = {"outcome": "answered", "started_at": timezone.now(), "steps": [], **figures}
+            create("turns.Turn", conversation=conversation, release=row.live_release, **turn)
     return conversation.pk
 
 
@@ -87,6 +92,7 @@ def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
     first = Release.objects.get(digest=DIGEST)
     publish_team(import_team(team(slug="old")), by=None)
     assert roll_back(first, by=None).digest == DIGEST
+    assert Turn.objects.values_list("answered_before", "read_through").get() == (0, 3)
     model.will("Welcome back.")
     chat = desk.connect(conversation_id)
     chat.send("Any news?")

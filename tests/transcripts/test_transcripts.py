@@ -16,7 +16,7 @@ def transcript(client, chat, query=""):
     return re.sub(r"\s+", " ", strip_tags(html))
 
 
-def test_a_transcript_shows_everything_in_the_order_that_it_happened(desk, model):
+def test_a_transcript_shows_what_was_said_and_beside_it_the_trace_in_order(desk, model):
     model.will(
         hand_off("refunds", "Charged twice"), answer("Oops", status=500), refund("ORD-1", 99), "All done."
     )
@@ -25,13 +25,13 @@ def test_a_transcript_shows_everything_in_the_order_that_it_happened(desk, model
     expected = [
         "Tokens300 in, 60 out",
         "Refund 99 please",
+        "All done.",
         "Answered, on release 1",
         "Homework, on message 1: passed",
         "Triage on m at main: called transfer_to_refunds 100 in, 20 out",
         "Triage handed off to Refunds. Charged twice",
         "Refunds on m at main: HTTP 500: Oops",
         "Refunds called request_refund on ORD-1",
-        "All done.",
     ]
     assert re.search(".*".join(map(re.escape, expected)), transcript(browser_of(desk.remy), chat))
 
@@ -42,7 +42,7 @@ def test_a_long_transcript_is_paged_with_each_turn_shown_once(desk, model, monke
     chat, client = desk.chat(), browser_of(desk.remy)
     for text in "123":
         chat.ask(text)
-    assert [transcript(client, chat, f"?page={page}").count("Model call") for page in (1, 2, 3)] == [2, 1, 0]
+    assert [transcript(client, chat, f"?page={page}").count("Model call") for page in (1, 2, 3)] == [1, 2, 0]
 
 
 def test_a_correction_is_audited_announced_and_seen_by_agents(desk, model):

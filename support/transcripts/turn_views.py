@@ -1,0 +1,94 @@
+"""What a reviewer does with one turn. Each view answers with a fragment for htmx."""
+
+from collections.abc import Callable
+from functools import wraps
+from itertools import takewhile
+from typing import Any, cast
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from agents_app.definitions.rewording import reworded
+from agents_app.runtime.values import Kind
+from agents_app.spec.validation import InvalidTeam
+from support.conversations.models import Event
+from support.core import limits
+from support.core.errors import Refused
+from support.turns.lease import MAX_EVENTS_READ
+from support.turns.models import Turn
+from support.turns.replay import replay
+from support.turns.verdicts import judge_turn
+
+from .model_calls import model_call
+from .timeline import agent_names
+
+MAY_READ = "conversations.view_conversation"
+MAY_REVIEW = "review.review_conversation"
+View = Callable[..., HttpResponse]
+
+
+def _fragment(name: str, *permissions: str) -> Callable[[Callable[..., dict[str, Any]]], View]:
+    """The view takes the turn and returns the template's context. A refusal is shown there as `problem`."""
+
+    def decorate(view: Callable[..., dict[str, Any]]) -> View:
+        @wraps(view)
+        def answering(request: HttpRequest, pk: UUID, turn_id: int, **more: int) -> HttpResponse:
+            if not request.user.has_perms([MAY_READ, *permissions]):
+                raise PermissionDenied
+            turns = Turn.objects.select_related("release", "conversation").defer("release__snapshot")
+            turn = get_object_or_404(turns, conversation=pk, pk=turn_id)
+            try:
+                context = view(request, turn, **more)
+            except Refused as refusal:
+                context = {"problem": reworded(str(refusal))}
+            context |= {"turn": turn, "agents": agent_names(turn)}
+            return render(request, f"admin/transcripts/{name}.html", context)
+
+        return answering
+
+    return decorate
+
+
+@_fragment("_model_call")
+def call_view(request: HttpRequest, turn: Turn, number: int) -> dict[str, Any]:
+    try:
+        return model_call(turn, number) | {"days": settings.RAW_CALL_DAYS}
+    except IndexError:
+        raise Http404 from None
+
+
+@require_POST
+@_fragment("_verdict", MAY_REVIEW)
+def verdict_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
+    user, right_agent = cast(User, request.user), request.POST.get("right_agent", "")
+    if right_agent and right_agent not in agent_names(turn):
+        raise Refused(_("That agent is no longer in the team. Choose another."))
+    is_good, reason = request.POST.get("verdict") == "good", request.POST.get("reason", "")
+    judge_turn(turn, is_good=is_good, reason=reason, right_agent=right_agent, by=user)
+    return {}
+
+
+@require_POST
+@_fragment("_replay", MAY_REVIEW)
+def replay_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
+    if not limits.MESSAGES.allows(f"replay:{request.user.pk}"):
+        raise Refused(_("That is too many messages. Wait a minute."))
+    try:
+        new = replay(turn)
+    except InvalidTeam as invalid:
+        raise Refused(_("The draft cannot run. %(problems)s") % {"problems": invalid}) from None
+    later = turn.conversation.events.filter(seq__gt=turn.read_through).exclude(kind=Kind.CUSTOMER)
+    old = takewhile(lambda event: event.kind != Kind.TURN_END, later[:MAX_EVENTS_READ])
+    return {
+        "old": list(old),
+        "new": [Event(**vars(entry)) for entry in new.entries],
+        "replay": new,
+        "tokens_in": sum(step.input_tokens for step in new.steps),
+        "tokens_out": sum(step.output_tokens for step in new.steps),
+    }
