@@ -2,12 +2,15 @@ import re
 import shutil
 import threading
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from aiosmtpd.controller import Controller
 from django.conf import settings as django_settings
 from django.core.cache import cache
+from django.core.management.color import no_style
 from django.db import connection
+from django.test import TransactionTestCase
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
@@ -59,6 +62,19 @@ def django_db_modify_db_settings(request):
     database = django_settings.DATABASES["default"]
     if "postgresql" in database["ENGINE"]:
         database["PORT"] = request.getfixturevalue("postgres").port
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _keep_roles_between_tests():
+    """Django would empty these tables too, and take longer to refill them than most tests take."""
+
+    def flush(test):
+        kept = {"django_content_type", "auth_permission", "auth_group", "auth_group_permissions"}
+        tables = set(connection.introspection.django_table_names()) - kept
+        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), sorted(tables)))
+
+    with patch.object(TransactionTestCase, "_fixture_teardown", flush):
+        yield
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import tempfile
 for _name in list(os.environ):
     if _name.startswith(("OPENAI_", "SWITCHBOARD_", "STRIPE_", "SHOP_REFUND_", "EMAIL_")) or _name in (
         *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL", "RATE_LIMIT_FACTOR"),
-        *("REFUND_GATEWAY", "GATEWAY_TIMEOUT", "IDENTITY_SECRET"),
+        *("REFUND_GATEWAY", "GATEWAY_TIMEOUT", "IDENTITY_SECRET", "RAW_CALL_DAYS"),
     ):
         del os.environ[_name]
 os.environ["SWITCHBOARD_HOME"] = tempfile.mkdtemp(prefix="switchboard-tests-")
@@ -26,3 +26,4 @@ else:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SERVESTATIC_AUTOREFRESH = True  # Or each new test client would list every static file first.

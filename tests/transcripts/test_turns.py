@@ -35,7 +35,12 @@ def test_a_raw_call_tells_why_a_chat_went_where_it_did_is_masked_and_expires(des
         "detects": ["email"],
         "action": "mask",
     }
-    desk.run_team(team(triage={"handoffs": handoffs, "instructions": "Route well."}, rules=[rule]))
+    agents = [
+        {"slug": slug, "name": slug, "instructions": f"Be {slug}."}
+        for slug in ("triage", "orders", "refunds")
+    ]
+    agents[0] |= {"handoffs": handoffs, "instructions": "Route well."}
+    desk.run_team(team(agents=agents, rules=[rule]))
     model.will(hand_off("orders", "Card 4242\n4242 4242 4242 or 4111 1111 1111 1111"), "Ask boss@example.com")
     desk.chat().ask("My money, please")
     turn, remy = Turn.objects.get(), browser_of(desk.remy)
