@@ -18,6 +18,9 @@ Usage: switchboard COMMAND
   team import FILE [--publish]     load a team from YAML; FILE may be a bundled team, such as shop
   team import FILE --dry-run       print what that would change
   team export SLUG                 print a team as YAML
+  cases import TEAM FILE           load a team's test cases from CSV, xlsx or YAML
+  cases export TEAM                print them as YAML
+  eval TEAM [--json]               run a team's cases; exits 1 below its thresholds
   articles import PATH             load help articles from a folder of Markdown, or from CSV or xlsx
   orders import FILE               load orders from CSV or xlsx
   orders export                    print the orders as CSV

@@ -19,6 +19,9 @@ MAX_DEPTH = 16
 _HINTS = {
     "'\\t'": gettext_noop("indent with spaces, not tabs"),
     "mapping values": gettext_noop("check the indentation, and put quotes around a value that holds a colon"),
+    "expected ',' or": gettext_noop(
+        "close the bracket, and put quotes around a value in it that holds a ? or :"
+    ),
     "expected <block end>": gettext_noop(
         "check the indentation, and put quotes around a value that starts with { or ["
     ),
@@ -76,20 +79,21 @@ def _fault(problem: str, mark: Any) -> InvalidTeam:
 
 def load_team(content: bytes, check: Check | None = None) -> TeamSpec:
     """Each problem names its line, also those that `check` raises."""
-    root, data = _read_yaml(content)
+    if len(content) > MAX_BYTES:
+        raise InvalidTeam(gettext("A team file may be 1 MiB at most"))
+    root, data = read_yaml(content)
     try:
         spec = parse_team(data)
         if check:
             check(spec)
     except InvalidTeam as invalid:
-        located = [replace(each, line=_line_of(root, each.location)) for each in invalid.problems]
+        located = [replace(each, line=line_of(root, each.location)) for each in invalid.problems]
         raise InvalidTeam(*sorted(located, key=lambda problem: problem.line)) from None
     return spec
 
 
-def _read_yaml(content: bytes) -> tuple[Any, Any]:
-    if len(content) > MAX_BYTES:
-        raise InvalidTeam(gettext("A team file may be 1 MiB at most"))
+def read_yaml(content: bytes) -> tuple[Any, Any]:
+    """Its tree, for `line_of`, and its data."""
     try:
         loader = _Loader(content)
         root = loader.get_single_node()
@@ -103,7 +107,7 @@ def _read_yaml(content: bytes) -> tuple[Any, Any]:
         ) from None
 
 
-def _line_of(node: Any, location: Location) -> int:
+def line_of(node: Any, location: Location) -> int:
     """The line of the deepest part of the location that the file has."""
     marked = node
     for key in location:
@@ -136,5 +140,8 @@ def read_team(name: str, check: Check | None = None) -> TeamSpec:
 
 
 def dump_team(spec: TeamSpec) -> str:
-    data = {"format": FORMAT} | spec.model_dump(mode="json", exclude_defaults=True)
+    return as_yaml({"format": FORMAT} | spec.model_dump(mode="json", exclude_defaults=True))
+
+
+def as_yaml(data: Any) -> str:
     return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=110)

@@ -33,10 +33,10 @@ def scores_of(checks: Iterable[Check]) -> dict[str, bool]:
     return scores
 
 
-def failing_scores(script: Script) -> dict[str, bool]:
-    """What a case scores unless it runs."""
-    measures = [check.measure for check in check_all(script, _NOTHING_HAPPENED)]
-    return dict.fromkeys([*measures, *(["answers"] if script.rubric else [])], False)
+def unmet_checks(script: Script) -> list[Check]:
+    """How a case stands unless it runs."""
+    checks = [check._replace(ok=False) for check in check_all(script, _NOTHING_HAPPENED)]
+    return [*checks, Check("answers", "rubric", False, script.rubric)] if script.rubric else checks
 
 
 def check_all(script: Script, seen: Observed) -> list[Check]:

@@ -10,6 +10,7 @@ from agents_app.spec.team import TeamSpec
 from .script import PERSON, Script
 
 _NO_AGENT = gettext_noop("The case expects the agent “%(name)s”, which the team does not have.")
+_NOT_FROM_ENTRY = gettext_noop("The path must start with the entry agent, “%(name)s”.")
 _NO_TOOL = gettext_noop("The case names the tool “%(name)s”, which does not exist.")
 _NO_ARGUMENT = gettext_noop("The tool %(tool)s has no argument “%(name)s”.")
 _NO_FIELD = gettext_noop("The case sets the context field “%(name)s”, which the team does not have.")
@@ -22,6 +23,8 @@ def misfits(script: Script, spec: TeamSpec) -> Iterator[tuple[str, str]]:
         for slug in slugs:
             if slug not in ("", PERSON, *spec.by_slug):
                 yield field, _NO_AGENT % {"name": slug}
+    if script.path and script.path[0] != spec.entry:
+        yield "path", _NOT_FROM_ENTRY % {"name": spec.entry}
     known = {*TOOLS, *(edge.tool_name for agent in spec.agents for edge in agent.consults)}
     for field, tools in (
         ("tools", [call.tool for call in script.tools]),

@@ -5,8 +5,9 @@ from django.utils.translation import gettext_lazy as _
 
 from agents_app.guardrails.language import LANGUAGES
 
+from .checks import unmet_checks
 from .scores import ERROR
-from .script import BLOCKED, PERSON
+from .script import BLOCKED, PERSON, Script
 
 DESTINATIONS = {
     PERSON: _("a person"),
@@ -65,3 +66,9 @@ def got_in_words(about: str, value: str) -> str:
         case "language" if not value:
             return gettext("No reply whose language can be told")
     return _value(about, value)
+
+
+def expectations_in_words(script: Script) -> list[str]:
+    pairs = [(check.about, check.expected) for check in unmet_checks(script)]
+    stated = [(about, value) for about, value in pairs if getattr(script, about) not in (None, "")]
+    return [expected_in_words(about, value) for about, value in stated]

@@ -65,13 +65,11 @@ def claim_case(run_id: int) -> Claim | None:
 
 
 def _claim(run: Run, result: Result) -> Claim:
-    endpoints = load_endpoints()
-    if endpoints.get("") is REHEARSAL and not run.is_rehearsal:
-        Run.objects.filter(pk=run.pk).update(is_rehearsal=True)
     if result.is_live:
         spec = release_spec(Run.objects.values_list("live_release__digest", flat=True).get(pk=run.pk))
     else:
         spec = _frozen_spec(run.digest)
+    endpoints = _endpoints(run, spec)
     mark = fingerprint(result, spec.digest, endpoints)
     if result.attempts > MAX_ATTEMPTS:
         known: dict[str, Any] | None = error(_LOST)
@@ -80,6 +78,13 @@ def _claim(run: Run, result: Result) -> Claim:
     else:
         known = next((error(reason) for _, reason in misfits(result.script, spec)), None)
     return Claim(result, spec, endpoints, mark, known)
+
+
+def _endpoints(run: Run, spec: TeamSpec) -> dict[str, Endpoint]:
+    """A run keeps to the kind of model that its scores are labelled with."""
+    if run.is_rehearsal:
+        return dict.fromkeys(["", *spec.providers], REHEARSAL)
+    return {name: endpoint for name, endpoint in load_endpoints().items() if endpoint is not REHEARSAL}
 
 
 @lru_cache(maxsize=8)

@@ -191,7 +191,7 @@ class Result(models.Model):
         indexes = [models.Index(fields=["run", "state", "id"], name="results_by_state")]
 
     def __str__(self) -> str:
-        return Truncator(self.data.get("name") or self.data["messages"][-1]).chars(100)
+        return Truncator(self.data.get("name") or " / ".join(self.data["messages"])).chars(100)
 
     def get_absolute_url(self) -> str:
         return reverse("admin:evals_result", args=[self.run_id, self.position])

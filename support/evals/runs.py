@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Q
@@ -15,8 +16,9 @@ from agents_app.definitions.models import Team
 from agents_app.spec.team import TeamSpec
 from support.core.background import wake
 from support.core.errors import Refused
+from support.environment.install import DEMO_MARKER
 
-from .checks import failing_scores
+from .checks import scores_of, unmet_checks
 from .models import Case, Result, Run, Thresholds
 from .report import Report
 from .signals import run_finished
@@ -39,6 +41,7 @@ def start_run(
     cases: Sequence[Case] | None = None,
     in_background: bool = True,
     compare: bool = True,
+    rehearse: bool = False,
 ) -> Run:
     """Freeze the spec and the cases, by default the team's. Without `in_background`, call `run_to_end`."""
     cases = list(team.cases.runnable().order_by("pk")) if cases is None else cases
@@ -55,7 +58,7 @@ def start_run(
         live_release=live if compare or is_of_live else None,
         is_of_live=is_of_live,
         thresholds=Thresholds.of(team).as_data(),
-        is_rehearsal=model_status() == "rehearsal",
+        is_rehearsal=rehearse or _is_a_demo_without_a_model(),
         started_by=by,
         held_until=None if in_background else timezone.now() + LEASE,
         summary={"cases": len(cases)},
@@ -64,7 +67,7 @@ def start_run(
     results = []
     for position, case in enumerate(cases, 1):
         frozen = {"case_id": case.pk, "conversation_id": case.conversation_id, "data": case.data}
-        scores = failing_scores(case.script)
+        scores = scores_of(unmet_checks(case.script))
         results += [
             Result(run=run, position=position, is_live=side, scores=scores, **frozen) for side in sides
         ]
@@ -72,6 +75,12 @@ def start_run(
     if in_background:
         transaction.on_commit(partial(wake_run, run.pk))
     return run
+
+
+def _is_a_demo_without_a_model() -> bool:
+    """Also for a command that is given the demo's home."""
+    is_demo = settings.DEMO or (settings.EMBEDDED and (settings.HOME / DEMO_MARKER).exists())
+    return is_demo and model_status() != "connected"
 
 
 def wake_run(run_id: int, lanes: int = CASES_AT_ONCE) -> None:

@@ -10,7 +10,7 @@ from statistics import NormalDist
 from .models import Result
 
 ERROR = "(error)"
-_Z = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 
 @dataclass(frozen=True)
@@ -27,9 +27,9 @@ class Share:
         """Wilson's, at 95%, in per cent."""
         if not self.total:
             return None
-        centre = self.count + _Z**2 / 2
-        spread = _Z * math.sqrt(self.count * (self.total - self.count) / self.total + _Z**2 / 4)
-        scale = 100 / (self.total + _Z**2)
+        centre = self.count + Z_95**2 / 2
+        spread = Z_95 * math.sqrt(self.count * (self.total - self.count) / self.total + Z_95**2 / 4)
+        scale = 100 / (self.total + Z_95**2)
         return max(0, (centre - spread) * scale), min(100, (centre + spread) * scale)
 
 

@@ -35,6 +35,7 @@ MAX_MESSAGES = 50
 MAX_ORDERS = 20
 MAX_LISTED = 20
 
+_ON_ONE_LINE = AfterValidator(lambda text: " ".join(text.split()))
 Days = Annotated[int, Field(ge=0, le=36_500)]
 Amount = Annotated[Decimal, Field(ge=0)]
 
@@ -48,6 +49,7 @@ def _message(text: str) -> str:
 
 
 def _destination(name: str) -> str:
+    name = name.lower()
     if name and name != PERSON and not re.match(SLUG_PATTERN, name):
         raise ValueError(gettext("Give an agent's slug, such as orders, or “a person”"))
     return name
@@ -71,7 +73,7 @@ class CaseOrder(Value):
     placed_days_ago: Days = 5
     delivered_days_ago: Days | None = None
     due_in_days: int | None = Field(default=None, ge=-36_500, le=36_500)
-    items: Annotated[Text, AfterValidator(lambda text: " ".join(text.split()))] = ""
+    items: Annotated[Text, _ON_ONE_LINE] = ""
     carrier: Label = ""
     tracking_number: Label = ""
     refunded: Amount = Decimal(0)
@@ -96,7 +98,7 @@ class ExpectedCall(Value):
 
 
 class Script(Value):
-    name: Annotated[Label, AfterValidator(lambda text: " ".join(text.split()))] = ""
+    name: Annotated[Label, _ON_ONE_LINE] = ""
     messages: tuple[Annotated[Text, AfterValidator(_message)], ...] = Field(
         min_length=1, max_length=MAX_MESSAGES
     )
@@ -127,10 +129,6 @@ class Script(Value):
                 gettext("%(tools)s cannot be both expected and ruled out") % {"tools": listed(both)},
             )
         return self
-
-    @property
-    def title(self) -> str:
-        return self.name or self.messages[-1]
 
     @property
     def destination(self) -> str:

@@ -9,6 +9,7 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
 from agents_app.definitions.actions import add_environment_provider
+from agents_app.definitions.models import Team
 from agents_app.spec.validation import InvalidTeam
 from support.core.errors import Refused
 
@@ -31,6 +32,13 @@ def prepare_database() -> None:
         if not settings.EMBEDDED:
             raise CommandError("The database is not up to date. Run `switchboard migrate` first.")
         call_command("migrate", verbosity=0)
+
+
+def team_named(slug: str) -> Team:
+    teams = {team.slug: team for team in Team.objects.all()}
+    if slug not in teams:
+        raise CommandError(f"There is no team “{slug}”. Teams here: {', '.join(teams) or 'none'}.")
+    return teams[slug]
 
 
 class DeskCommand(BaseCommand):

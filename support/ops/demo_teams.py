@@ -1,5 +1,6 @@
-"""Give the demo every bundled team that it lacks, with the articles and customers that show it off."""
+"""Give the demo every bundled team that it lacks, with the articles, cases and customers that show it off."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from django.db import transaction
@@ -7,8 +8,10 @@ from django.db import transaction
 from agents_app.definitions.actions import import_team, publish_team
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import has_unpublished_changes
+from agents_app.spec.validation import InvalidTeam
 from agents_app.spec.yaml_form import bundled_teams, load_team
 from support.conversations.models import Customer
+from support.evals.bundled import load_bundled_cases
 from support.knowledge.actions import import_articles
 from support.knowledge.models import Article
 from support.knowledge.sources import sources_at
@@ -24,6 +27,14 @@ def add_missing() -> None:
     for slug in sorted(bundled_teams(), key=lambda slug: slug != SHOP):
         if slug not in teams or (slug == SHOP and _is_as_first_published(teams[slug])):
             _add(slug, teams.get(slug))
+    _add_cases(Team.objects.get(slug=SHOP))
+
+
+def _add_cases(team: Team) -> None:
+    """Only to a team with none, so that a deleted case stays deleted."""
+    with suppress(InvalidTeam):  # Its draft is half written.
+        if not team.cases.exists():
+            load_bundled_cases(team, team.slug)
 
 
 def _is_as_first_published(team: Team) -> bool:

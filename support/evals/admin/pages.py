@@ -11,5 +11,5 @@ def require(request: HttpRequest, *permissions: str) -> None:
         raise PermissionDenied
 
 
-def page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
+def page(request: HttpRequest, name: str, /, **context: Any) -> HttpResponse:
     return TemplateResponse(request, f"admin/evals/{name}.html", admin.site.each_context(request) | context)

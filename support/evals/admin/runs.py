@@ -89,6 +89,8 @@ class RunAdmin(admin.ModelAdmin):
         require(request, "evals.add_run")
         runnable = Q(cases__is_active=True, cases__has_expectations=True)
         teams = Team.objects.annotate(runnable=Count("cases", filter=runnable)).order_by("-runnable", "pk")
+        if asked := [team for team in teams if str(team.pk) == request.GET.get("team")]:
+            teams = teams.filter(pk=asked[0].pk)
         if team := next((team for team in teams if str(team.pk) == request.POST.get("team")), None):
             try:
                 check_team(spec := draft_spec(team))

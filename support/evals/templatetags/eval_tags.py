@@ -11,6 +11,7 @@ from ..scores import Scores
 
 register = template.Library()
 register.filter("destination", labels.destination_in_words)
+register.filter("expectations", labels.expectations_in_words)
 
 CHANGES_LISTED = 10
 LARGEST_MATRIX = 16

@@ -1,12 +1,11 @@
 from pathlib import Path
 from typing import Any
 
-from django.core.management import CommandError, CommandParser
+from django.core.management import CommandParser
 
-from agents_app.definitions.models import Team
 from support.knowledge.actions import import_articles
 from support.knowledge.sources import sources_at
-from support.ops.command import DeskCommand
+from support.ops.command import DeskCommand, team_named
 
 
 class Command(DeskCommand):
@@ -25,11 +24,5 @@ class Command(DeskCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         slug = options["team"]
-        team = None if slug is None else self._team(slug)
+        team = None if slug is None else team_named(slug)
         self.say(str(import_articles(sources_at(options["path"]), team)))
-
-    def _team(self, slug: str) -> Team:
-        teams = {team.slug: team for team in Team.objects.all()}
-        if slug not in teams:
-            raise CommandError(f"There is no team “{slug}”. Teams here: {', '.join(teams) or 'none'}.")
-        return teams[slug]
