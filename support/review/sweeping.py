@@ -1,0 +1,115 @@
+"""Find the summaries that are missing or stale.
+
+What has just changed is looked at on every sweep. Behind that, a round of all conversations goes on without
+end. It finds whatever else differs, so nothing depends on clocks, on the order of commits or on a wake-up.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from support.conversations.models import Conversation
+from support.core.background import wake
+from support.turns.models import Turn
+
+from .models import Summary
+from .summaries import WHO, summarize
+
+RECENT = timedelta(minutes=1)
+RECENT_TRACES = 200
+CHECKED_AT_ONCE = 500
+BATCH = 50
+BATCH_LINES = 5000
+SWEEP_SECONDS = 0.5
+"""Of each sweep, a backlog gets about this long, so that live turns do not wait behind it."""
+
+_WRITTEN = Conversation.objects.filter(last_seq__gt=0)
+_CHANGED = Q(summary=None) | ~Q(summary__last_seq=F("last_seq"), summary__updated_at=F("updated_at"))
+
+
+def wake_summaries() -> None:
+    wake("support.review.tasks.keep_summaries", "")
+
+
+def summarize_recent(limit: int = 20) -> None:
+    """A reader calls this too, and so sees the last moments of a quiet desk without waiting for a sweep."""
+    changed = _WRITTEN.filter(_CHANGED, updated_at__gte=timezone.now() - RECENT).order_by("-updated_at")
+    # A void turn, or a suggestion, leaves a trace and no line.
+    latest = Turn.objects.order_by("-pk").values("pk")[:RECENT_TRACES]
+    traced = Turn.objects.filter(pk__in=latest, pk__gt=F("conversation__summary__last_trace"))
+    sizes = dict(traced.values_list("conversation", "conversation__last_seq")[:limit])
+    for batch in _batches(sizes | dict(changed.values_list("pk", "last_seq")[:limit])):
+        summarize(batch)
+
+
+def backlog() -> int:
+    """How many conversations have no summary yet, as after an upgrade."""
+    return max(0, _WRITTEN.count() - Summary.objects.count())
+
+
+def catch_up(*, rebuild: bool = False, progress: Callable[[int], object] = int) -> None:
+    """Bring every summary up to date now. `progress` is told how many have been made so far."""
+    made = 0
+    for count in _round(UUID(int=0), rebuild=rebuild):
+        progress(made := made + count)
+
+
+class Sweeper:
+    """Its first round is quick, since anything may have happened while no process ran."""
+
+    def __init__(self) -> None:
+        self._steps, self._is_first_round = _round(uuid4()), True  # Workers start at different places.
+
+    def sweep(self) -> None:
+        summarize_recent(CHECKED_AT_ONCE)
+        deadline = time.monotonic() + SWEEP_SECONDS
+        for made in self._steps:
+            if time.monotonic() > deadline or not (made or self._is_first_round):
+                return
+        self._steps, self._is_first_round = _round(uuid4()), False
+
+
+def _round(start: UUID, *, rebuild: bool = False) -> Iterator[int]:
+    """Go once through all conversations in small steps, and yield how many summaries each has made."""
+    for half in (_WRITTEN.filter(pk__gte=start), _WRITTEN.filter(pk__lt=start)):
+        rest = half = half.order_by("pk")
+        while ids := list(rest.values_list("pk", flat=True)[:CHECKED_AT_ONCE]):
+            span = _WRITTEN.filter(pk__range=(ids[0], ids[-1]))
+            due = dict((span if rebuild else _stale(span, ids)).values_list("pk", "last_seq"))
+            for batch in _batches(due):
+                summarize(batch)
+                yield len(batch)
+            if not due:
+                yield 0
+            rest = half.filter(pk__gt=ids[-1])
+
+
+def _stale(span: QuerySet[Conversation], ids: list[UUID]) -> QuerySet[Conversation]:
+    traces = Turn.objects.filter(conversation=OuterRef("pk")).values("conversation").annotate(n=Count("*"))
+    fresh = span.filter(
+        summary__pk__gte=ids[0],  # Or the planner reads every summary.
+        summary__pk__lte=ids[-1],
+        summary__last_seq=F("last_seq"),
+        summary__updated_at=F("updated_at"),
+        summary__traces=Coalesce(Subquery(traces.values("n")), 0),
+        summary__search_text__customer=WHO,
+    )
+    return span.exclude(pk__in=fresh.values("pk"))
+
+
+def _batches(sizes: dict[UUID, int]) -> Iterator[list[UUID]]:
+    batch: list[UUID] = []
+    lines = 0
+    for pk, size in sizes.items():
+        batch.append(pk)
+        lines += size
+        if len(batch) == BATCH or lines >= BATCH_LINES:
+            yield batch
+            batch, lines = [], 0
+    if batch:
+        yield batch
