@@ -6,6 +6,7 @@ from django.views.i18n import set_language
 
 from support.api.webhooks import gateway_webhook
 from support.chat.widget import widget_script
+from support.dashboard.views import dashboard
 from support.ops.health import healthz
 
 urlpatterns = [
@@ -20,6 +21,7 @@ urlpatterns = [
     path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("language/", set_language, name="set_language"),
+    path("admin/dashboard/", admin.site.admin_view(dashboard), name="dashboard"),
     path("admin/studio/", include("support.studio.urls")),
     path("admin/", admin.site.urls),
 ]

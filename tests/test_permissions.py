@@ -43,9 +43,10 @@ PAGES = [
     (r"admin/autocomplete/|admin/auth/user/<id>/password/", NOBODY),
     (r"admin/studio/.*|admin/definitions/rule/try/|admin/knowledge/article/import/", EDITOR),
     (r"admin/knowledge/article/try/", READERS | EDITOR),
+    (r"admin/dashboard/", {"editor", "reviewer"}),
     (r"admin/orders/order/import/.*", SHOP),
     (r"admin/conversations/conversation/<uuid:pk>/turns/.*/calls/.*", READERS),
-    (r"admin/conversations/conversation/<uuid:pk>/(messages|turns)/.*", {"reviewer"}),
+    (r"admin/conversations/conversation/<uuid:pk>/(messages|turns|reviewed)/.*", {"reviewer"}),
 ]
 TEAM_PARTS = ("team", "contextfield", "agent", "handoff", "consultation", "route", "rule")
 # Who may view, and who may add, change and delete. Superusers alone may touch the other models.

@@ -2,10 +2,11 @@ from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 _DAILY_WORK_FIRST = [
-    *("conversations", "review", "desk", "chat", "definitions", "evals", "knowledge", "tickets"),
+    *("dashboard", "conversations", "desk", "chat", "definitions", "evals", "knowledge", "tickets"),
     *("refunds", "approvals", "orders", "auth", "accounts"),
 ]
 
@@ -19,4 +20,8 @@ class AdminSite(admin.AdminSite):
         apps = super().get_app_list(request, app_label)
         for app in apps:  # Everything else about agents is reached from its team.
             app["models"].sort(key=lambda model: model["object_name"] != "Team")
+        if app_label is None and request.user.has_perm("review.view_dashboard"):
+            url, name = reverse("dashboard"), _("Dashboard")
+            page = {"name": name, "object_name": "Dashboard", "admin_url": url, "view_only": True}
+            apps.append({"name": _("Overview"), "app_label": "dashboard", "app_url": url, "models": [page]})
         return sorted(apps, key=lambda app: _DAILY_WORK_FIRST.index(app["app_label"]))

@@ -8,9 +8,11 @@ from contextlib import contextmanager
 from support.approvals.sweeping import wake_overdue_approvals
 from support.core.database import release_connection
 from support.dispatch.sweeping import wake_due_dispatch
+from support.evals.runs import sweep_runs
 from support.orders.uploads import wake_due_imports
 from support.photos.sweeping import delete_unsent_photos
 from support.refunds.sweeping import wake_due_refund_work
+from support.review.sweeping import wake_summaries
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
 from support.turns.raw_calls import forget_old_raw_calls
@@ -27,7 +29,9 @@ def sweep() -> None:
     wake_due_imports()
     wake_due_dispatch()
     delete_unsent_photos()
+    sweep_runs()
     forget_old_raw_calls()
+    wake_summaries()
 
 
 @contextmanager

@@ -11,12 +11,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext
+from django.views.decorators.http import require_POST
 
 from agents_app.definitions.admin.records import RecordAdmin
 from agents_app.definitions.rewording import reworded
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
 from support.core.errors import Refused
+from support.review.actions import current_summary, mark_reviewed, mark_unreviewed, next_to_review
 
 from . import turn_views
 from .timeline import timeline
@@ -31,6 +33,8 @@ class TranscriptPages(RecordAdmin):
             ("turns/<int:turn_id>/calls/<int:number>/", turn_views.call_view, "model_call"),
             ("turns/<int:turn_id>/verdict/", turn_views.verdict_view, "judge_turn"),
             ("turns/<int:turn_id>/replay/", turn_views.replay_view, "replay_turn"),
+            ("turns/<int:turn_id>/case/", turn_views.case_view, "save_case"),
+            ("reviewed/", require_POST(self.reviewed_view), "mark_reviewed"),
         ]
         for_staff = self.admin_site.admin_view
         own = [path(f"<uuid:pk>/{route}", for_staff(view), name=name) for route, view, name in views]
@@ -50,7 +54,23 @@ class TranscriptPages(RecordAdmin):
             spent=Sum("cost"),
         )
         context = {"page": page, "stretches": timeline(conversation, list(page)), "totals": totals}
+        context["summary"] = current_summary(conversation.pk)
         return self._render(request, "transcript", conversation, title=str(conversation), **context)
+
+    def reviewed_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
+        """Then on to the next in the queue."""
+        if not request.user.has_perm(turn_views.MAY_REVIEW):
+            raise PermissionDenied
+        user, seen = cast(User, request.user), request.POST.get("seen_through", "")
+        if not (seen.isdecimal() and len(seen) < 10):
+            mark_unreviewed(pk, by=user)
+            return redirect("admin:conversations_conversation_change", pk)
+        mark_reviewed(pk, by=user, seen_through=int(seen))
+        if following := next_to_review(after=pk):
+            self.message_user(request, gettext("Marked as reviewed. This is the next in the queue."))
+            return redirect("admin:conversations_conversation_change", following)
+        self.message_user(request, gettext("Marked as reviewed. No other conversation waits for review."))
+        return redirect("admin:conversations_conversation_changelist")
 
     def revise_view(self, request: HttpRequest, pk: UUID, seq: int) -> HttpResponse:
         if not request.user.has_perm("conversations.revise_message"):

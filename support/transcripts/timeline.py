@@ -7,9 +7,12 @@ from datetime import datetime
 from itertools import count, pairwise
 from typing import Any
 
+from django.utils.translation import gettext
+
 from agents_app.definitions.specs import release_spec
 from agents_app.runtime.values import Kind
 from support.conversations.models import Conversation, Event
+from support.evals.script import PERSON
 from support.turns.models import Turn
 
 _TRACED = (Kind.HANDOFF, Kind.TOOL, Kind.CONTEXT, Kind.GUARDRAIL, Kind.FLAG)
@@ -50,7 +53,9 @@ class Stretch:
 
 
 def agent_names(turn: Turn) -> dict[str, str]:
-    return {agent.slug: agent.name for agent in release_spec(turn.release.digest).agents}
+    """Those that it could have gone to."""
+    agents = release_spec(turn.release.digest).agents
+    return {agent.slug: agent.name for agent in agents} | {PERSON: gettext("A person")}
 
 
 def timeline(conversation: Conversation, events: Sequence[Event]) -> list[Stretch]:

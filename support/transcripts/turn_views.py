@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import wraps
-from itertools import takewhile
 from typing import Any, cast
 from uuid import UUID
 
@@ -20,8 +19,9 @@ from agents_app.spec.validation import InvalidTeam
 from support.conversations.models import Event
 from support.core import limits
 from support.core.errors import Refused
-from support.turns.lease import MAX_EVENTS_READ
-from support.turns.models import Turn
+from support.evals.saving import save_as_case
+from support.review.actions import mark_reviewed
+from support.turns.models import Turn, Verdict
 from support.turns.replay import replay
 from support.turns.verdicts import judge_turn
 
@@ -71,7 +71,23 @@ def verdict_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
         raise Refused(_("That agent is no longer in the team. Choose another."))
     is_good, reason = request.POST.get("verdict") == "good", request.POST.get("reason", "")
     judge_turn(turn, is_good=is_good, reason=reason, right_agent=right_agent, by=user)
+    mark_reviewed(turn.conversation_id, by=user, seen_through=_last_line_of(turn))
     return {}
+
+
+@require_POST
+@_fragment("_saved_case", "evals.add_case")
+def case_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
+    verdict = Verdict.objects.filter(turn=turn).first() or Verdict(is_good=False)
+    expecting: dict[str, Any] = {"expected_agent": verdict.right_agent, "was_right": verdict.is_good}
+    return {
+        "case": save_as_case(turn.conversation, turn.read_through, by=cast(User, request.user), **expecting)
+    }
+
+
+def _last_line_of(turn: Turn) -> int:
+    ends = turn.conversation.events.filter(kind=Kind.TURN_END, seq__gt=turn.read_through)
+    return ends.values_list("seq", flat=True).first() or turn.read_through
 
 
 @require_POST
@@ -83,10 +99,9 @@ def replay_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
         new = replay(turn)
     except InvalidTeam as invalid:
         raise Refused(_("The draft cannot run. %(problems)s") % {"problems": invalid}) from None
-    later = turn.conversation.events.filter(seq__gt=turn.read_through).exclude(kind=Kind.CUSTOMER)
-    old = takewhile(lambda event: event.kind != Kind.TURN_END, later[:MAX_EVENTS_READ])
+    old = turn.conversation.events.filter(seq__gt=turn.read_through, seq__lt=_last_line_of(turn))
     return {
-        "old": list(old),
+        "old": old.exclude(kind=Kind.CUSTOMER),
         "new": [Event(**vars(entry)) for entry in new.entries],
         "replay": new,
         "tokens_in": sum(step.input_tokens for step in new.steps),
