@@ -110,7 +110,8 @@ class Run(models.Model):
     snapshot = models.JSONField()
     digest = models.CharField(max_length=64)
     live_release = models.ForeignKey(Release, models.PROTECT, null=True, related_name="+")
-    is_of_live = models.BooleanField(default=False, help_text="The spec is the live release's own.")
+    # The spec is the live release's own, so each case is played once.
+    is_of_live = models.BooleanField(default=False)
     thresholds = models.JSONField()
     state = models.CharField(_("state"), max_length=10, choices=State, default=State.RUNNING)
     is_rehearsal = models.BooleanField(default=False)
@@ -160,7 +161,10 @@ class Result(models.Model):
     position = models.PositiveIntegerField()
     is_live = models.BooleanField()
     case = models.ForeignKey(Case, models.SET_NULL, null=True, related_name="results")
-    conversation = models.ForeignKey(Conversation, models.CASCADE, null=True, related_name="+")
+    # Checking a constraint would lock the conversation after the cases, and a redaction locks it before them.
+    conversation = models.ForeignKey(
+        Conversation, models.CASCADE, null=True, related_name="+", db_constraint=False
+    )
     data = models.JSONField()
 
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)

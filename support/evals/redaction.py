@@ -2,6 +2,7 @@ from typing import Any
 
 from django.utils.translation import gettext_noop
 
+from agents_app.runtime.values import Kind
 from support.conversations.models import Event
 from support.conversations.revisions import ERASED
 
@@ -15,8 +16,8 @@ _FREE_TEXT = ("says", "never_says", "tools", "rubric")
 def erase_from_cases(event: Event, **_: Any) -> None:
     """Sent while the message still has its text."""
     conversation = event.conversation_id
-    for case in Case.objects.filter(conversation=conversation):
-        if case.through_seq and event.seq <= case.through_seq and event.kind == "customer":
+    for case in Case.objects.filter(conversation=conversation).select_for_update(no_key=True).order_by("pk"):
+        if case.through_seq and event.seq <= case.through_seq and event.kind == Kind.CUSTOMER:
             case.is_active = False  # What it expects may no longer follow from what it says.
             case.write(_without(event.text, case)).save()
         elif (cleaned := _without_quotes_of(event.text, case.data)) != case.data:

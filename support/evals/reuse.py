@@ -11,6 +11,8 @@ from django.db.models import Q, Sum
 from django.utils import timezone
 
 from agents_app.runtime.values import Endpoint
+from support.desk.hours import next_opening
+from support.desk.models import DeskSettings
 from support.knowledge.models import Article
 from support.refunds.models import RefundPolicy
 
@@ -27,6 +29,7 @@ def fingerprint(result: Result, digest: str, endpoints: Mapping[str, Endpoint]) 
         (_VERSION, timezone.now().date(), digest, result.data, result.conversation_id),
         {name: replace(endpoint, api_key="") for name, endpoint in endpoints.items()},
         list(RefundPolicy.objects.order_by("currency").values()),
+        next_opening(DeskSettings.current()),  # A customer who is queued is told it.
         articles.aggregate(Sum("stamp")),
     ]
     return hashlib.sha256(json.dumps(depends_on, default=repr, sort_keys=True).encode()).hexdigest()

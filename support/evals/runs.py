@@ -44,7 +44,8 @@ def start_run(
     rehearse: bool = False,
 ) -> Run:
     """Freeze the spec and the cases, by default the team's. Without `in_background`, call `run_to_end`."""
-    cases = list(team.cases.runnable().order_by("pk")) if cases is None else cases
+    if cases is None:  # Locked, or a redaction could miss the copies.
+        cases = list(team.cases.runnable().select_for_update(no_key=True).order_by("pk"))
     if not cases:
         raise Refused(gettext("This team has no cases to run. Add or import some first."), code="no_cases")
     if in_background and team.runs.filter(state=Run.State.RUNNING).count() >= MAX_UNFINISHED:

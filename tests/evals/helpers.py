@@ -28,3 +28,31 @@ def damaged_shop():
     data = SHOP.model_dump(mode="json")
     data["agents"][0]["handoffs"][1]["description"] = "Use for invoices."
     return TeamSpec.model_validate(data)
+
+
+EVERYTHING = {
+    "name": "All of it",
+    "customer": "guest",
+    "context": {"tier": "premium"},
+    "orders": [
+        ORDER
+        | {"status": "shipped", "due_in_days": -1, "delivered_days_ago": 0, "items": '1 × 27" screen'}
+        | {
+            "refunded": "5.50",
+            "refunds": [{"amount": "20", "days_ago": 3}, {"amount": "1", "status": "flagged"}],
+        }
+    ],
+    "agent": "refunds",
+    "path": ["triage", "refunds"],
+    "blocked": False,
+    "tools": [
+        {"tool": "request_refund", "arguments": {"reason": "a b", "amount": "9"}},
+        {"tool": "get_order"},
+    ],
+    "never_tools": ["open_ticket", "escalate"],
+    "refund": "flagged",
+    "says": ["sorry, really", "抱歉"],
+    "never_says": ["paid"],
+    "language": "zh",
+    "rubric": "Apologises.\nPromises nothing.",
+}

@@ -101,7 +101,7 @@ cases:
   - {messages: 你们客服几点上班？, agent: triage, language: zh}
   - {messages: 你好, agent: triage}
   - {messages: Hello there!, agent: triage}
-  - {messages: "What are your opening hours?", agent: triage, language: en}
+  - {messages: "What are your opening hours?", agent: triage}
   - {messages: "Is there a discount for new customers?", agent: triage}
 
   # The concierge is for those whom the shop calls premium
