@@ -1,11 +1,12 @@
 from collections.abc import Collection
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import Max
+from django.dispatch import Signal
 from django.utils.translation import gettext, gettext_noop
 
 from agents_app.spec.diff import TEAM_PART, Change, changes_between, changes_in_data, with_parts
@@ -19,11 +20,17 @@ from .specs import check_providers, check_team, draft_data, draft_spec, live_spe
 
 NO_TEAM = "new"
 
+going_live = Signal()
+"""Sent with `team` and `by` under the team's lock, just before its live release is replaced."""
 
-def publish_team(
-    team: Team, *, by: User | None, note: str = "", parts: Collection[str] | None = None, reviewed: str = ""
-) -> Release:
-    """Freeze the draft, or these parts of it, and make it live. No change leaves the live release in place.
+
+def publish_team(team: Team, *, by: User | None, note: str = "") -> Release:
+    """Make the draft live unevaluated. What staff publish goes through the studio's gate instead."""
+    return go_live(*freeze(team), by=by, note=note)
+
+
+def freeze(team: Team, *, parts: Collection[str] | None = None, reviewed: str = "") -> tuple[Team, TeamSpec]:
+    """The team as it is now, and a checked snapshot of its draft, or of its live release with these parts.
 
     `reviewed` is the `version_of` what the editor was shown, so that nothing goes live unseen.
     """
@@ -34,7 +41,7 @@ def publish_team(
     if live and parts is not None and _changed_parts(live, spec).difference(parts):
         spec = with_parts(live, spec, parts)
     check_team(spec)
-    return _go_live(team, spec, by, note)
+    return team, spec
 
 
 def _changed_parts(live: TeamSpec, draft: TeamSpec) -> set[str]:
@@ -66,6 +73,8 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
 
     The draft follows, or the next publish would bring the fault back. No unpublished edit is lost.
     """
+    if release.is_canary:
+        raise InvalidTeam(gettext("%(release)s was only a canary, and never live") % {"release": release})
     with transaction.atomic():
         team = lock_team(release.team_id)
         _check_unchanged(reviewed, version_of(team))
@@ -79,38 +88,46 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
                 )
             note = AGENT_ROLLED_BACK % {"agent": spec.agent(agent).name, "number": release.number}
             check_team(spec := with_parts(live, spec, [agent]))
-        check_providers(spec)
-        with suppress(InvalidTeam):  # The draft stays whole, and the caller sees that it differs.
-            _follow_in_draft(team, live, spec, by)
-        return _go_live(team, spec, by, note)
+        return go_live_with_draft(team, spec, by=by, note=note, how=gettext_noop("Followed a rollback"))
 
 
-def _follow_in_draft(team: Team, was_live: TeamSpec, restored: TeamSpec, by: User | None) -> None:
-    draft = draft_spec(team)
-    untouched = {TEAM_PART, *was_live.by_slug, *restored.by_slug} - _changed_parts(was_live, draft)
-    _replace_draft(
-        team, with_parts(draft, restored, untouched), by=by, how=gettext_noop("Followed a rollback")
-    )
+def go_live_with_draft(team: Team, spec: TeamSpec, *, by: User | None, how: str, **details: str) -> Release:
+    """For a locked team. Its draft follows the spec, in the parts that have no unpublished changes."""
+    check_providers(spec)
+    was_live = live_spec(team)
+    assert was_live
+    with suppress(InvalidTeam):  # The draft stays whole, and the caller sees that it differs.
+        draft = draft_spec(team)
+        untouched = {TEAM_PART, *was_live.by_slug, *spec.by_slug} - _changed_parts(was_live, draft)
+        _replace_draft(team, with_parts(draft, spec, untouched), by=by, how=how)
+    return go_live(team, spec, by=by, **details)
 
 
-def _go_live(team: Team, spec: TeamSpec, by: User | None, note: str) -> Release:
+def go_live(team: Team, spec: TeamSpec, *, by: User | None, **details: str) -> Release:
+    """Swap it in for the live release that `team` was read with. No change leaves that one in place."""
     if team.live_release and team.live_release.digest == spec.digest:
         return team.live_release
     with transaction.atomic():
-        if lock_team(team.pk).live_release_id != team.live_release_id:
-            raise InvalidTeam(
-                gettext("Someone else has just published this team. Look at their release, then try again")
-            )
-        team.live_release = Release.objects.create(
-            team=team,
-            number=(team.releases.aggregate(last=Max("number"))["last"] or 0) + 1,
-            snapshot=spec.model_dump(mode="json"),
-            digest=spec.digest,
-            note=note,
-            published_by=by,
-        )
+        check_still_live(team, locked := lock_team(team.pk))
+        going_live.send(Team, team=locked, by=by)
+        team.live_release = add_release(team, spec, published_by=by, **details)
         team.save(update_fields=["live_release"])
     return team.live_release
+
+
+def check_still_live(as_read: Team, locked: Team) -> None:
+    if locked.live_release_id != as_read.live_release_id:
+        raise InvalidTeam(
+            gettext("Someone else has just published this team. Look at their release, then try again")
+        )
+
+
+def add_release(team: Team, spec: TeamSpec, **details: Any) -> Release:
+    """For a locked team."""
+    number = (team.releases.aggregate(last=Max("number"))["last"] or 0) + 1
+    return team.releases.create(
+        number=number, snapshot=spec.model_dump(mode="json"), digest=spec.digest, **details
+    )
 
 
 class ImportPreview(NamedTuple):

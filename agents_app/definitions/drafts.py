@@ -48,6 +48,7 @@ def reason_to_review(team: Team, user: User) -> str:
         return part, place.partition(" > ")[0]
 
     pending = {subject(each.part, each.place) for each in changes_between(live_spec(team), draft_spec(team))}
+    latest = team.releases.defer("snapshot").order_by("number").last()
     for edit in team.edits.order_by("-pk").iterator(chunk_size=20):
         if touched := pending & {subject(each["part"], each["place"]) for each in edit.changes}:
             if team.live_release and edit.at < team.live_release.published_at:
@@ -55,6 +56,8 @@ def reason_to_review(team: Team, user: User) -> str:
                     "Not published yet: the draft also has changes that were rolled back, or left out of "
                     "the last release."
                 )
+            if latest and latest.is_canary and edit.at < latest.published_at:
+                return gettext("Not published yet: the draft also has changes from before the last canary.")
             if edit.author != user.get_username():
                 return gettext("Not published yet: the draft also has changes by %(author)s.") % {
                     "author": edit.shown_author

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from agents_app.definitions.models import Team
-from agents_app.definitions.specs import live_spec, release_spec
+from agents_app.definitions.specs import release_spec
 from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.language import detect_language
 from agents_app.guardrails.masking import mask
@@ -33,7 +33,11 @@ def open_conversation(
 ) -> Conversation:
     """It starts with the customer's standing context, and on top of that the one given."""
     conversation = Conversation(customer=customer, team=team, language=language, proof=proof)
-    if (customer.context or context) and (spec := live_spec(team)):
+    # Its random id chooses, and only now, so that no later change of the share moves it.
+    if conversation.id.int % 100 < team.canary_share:
+        conversation.canary_id = team.canary_release_id
+    if (customer.context or context) and (release := conversation.canary or team.live_release):
+        spec = release_spec(release.digest)
         standing = fitting_updates(spec, customer.context, "shop")
         conversation.context = _from_the_shop(conversation, spec, {**standing, **(context or {})})
     conversation.save(force_insert=True)

@@ -15,7 +15,7 @@ from agents_app.runtime.values import Entry, Kind
 from support.desk.models import DeskSettings
 
 from .mailing import MAIL_DELAY, is_worth_mailing
-from .models import Conversation, Event, Owner
+from .models import LIVE_RELEASE, Conversation, Event, Owner
 from .notices import publish
 
 _STATE = (
@@ -51,8 +51,7 @@ def _locking_sql(with_release: bool) -> str:
     rows = Conversation.objects.select_for_update(of=["self"], no_key=True).filter(pk=UUID(int=0))
     if with_release:
         rows = rows.annotate(
-            release_id=F("team__live_release"),
-            digest=F("team__live_release__digest"),
+            **LIVE_RELEASE,
             is_blocked=F("customer__is_blocked"),
             are_agents_paused=Subquery(DeskSettings.objects.values("are_agents_paused")[:1]),
         )

@@ -8,10 +8,11 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from agents_app.definitions.models import Team
-from agents_app.definitions.specs import published_spec
+from agents_app.definitions.models import Release, Team
+from agents_app.definitions.specs import release_spec
 from agents_app.runtime.context import current_values
 from agents_app.runtime.values import Entry, Kind
+from agents_app.spec.team import TeamSpec
 
 from .markup import message_html
 
@@ -97,6 +98,16 @@ OPEN = models.Q(is_resolved=False, last_seq__gt=0)
 QUEUED = models.Q(owner="queue")
 QUEUE_ORDER = ("-priority", "waiting_since", "owner_since")
 
+_RELEASE = models.Case(
+    models.When(canary=models.F("team__canary_release"), then="canary"),
+    default="team__live_release",
+)
+LIVE_RELEASE = {
+    "release_id": _RELEASE,
+    "digest": models.Subquery(Release.objects.filter(pk=models.OuterRef("release_id")).values("digest")),
+}
+"""Annotations: the release that is live for a conversation, which is its canary for as long as that runs."""
+
 
 class Conversation(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
@@ -105,6 +116,8 @@ class Conversation(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="+", verbose_name=_("team"))
     language = models.CharField(max_length=8, default="en")
     context = models.JSONField(default=dict)
+    # The canary that it was chosen for when it was opened, which may have ended since.
+    canary = models.ForeignKey(Release, models.PROTECT, null=True, related_name="+", db_index=False)
 
     owner = models.CharField(_("owner"), max_length=10, choices=Owner, default=Owner.AGENT)
     owner_since = models.DateTimeField(default=timezone.now)
@@ -177,8 +190,13 @@ class Conversation(models.Model):
     def state(self) -> str:
         return str(_("Resolved")) if self.is_resolved else self.get_owner_display()
 
+    def spec(self) -> TeamSpec:
+        """The team as this conversation meets it now."""
+        row: Any = Conversation.objects.filter(pk=self.pk).annotate(**LIVE_RELEASE)
+        return release_spec(row.values_list("digest", flat=True).get())
+
     def current_context(self) -> dict[str, Any]:
-        return current_values(published_spec(self.team_id), self.context)
+        return current_values(self.spec(), self.context)
 
 
 class Event(models.Model):

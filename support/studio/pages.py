@@ -29,3 +29,9 @@ def viewed_team(request: HttpRequest, pk: int) -> Team:
 
 def page(request: HttpRequest, name: str, **context: Any) -> HttpResponse:
     return render(request, f"admin/studio/{name}.html", admin.site.each_context(request) | context)
+
+
+def posted_share(request: HttpRequest) -> int:
+    """Zero, which no canary takes, for what is no whole number."""
+    typed = request.POST.get("share", "").strip().rstrip("%％")[:9]
+    return int(typed) if typed.isdecimal() else 0

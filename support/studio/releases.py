@@ -1,83 +1,38 @@
-"""Review and publish a draft, discard it, roll a release back, and read a team's history."""
+"""Discard a draft, roll a release back, and read a team's history."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Value
+from django.db.models import OuterRef, Subquery, Value
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
 from agents_app.definitions import actions
-from agents_app.definitions.admin.drafts import MAY_PUBLISH, announce
+from agents_app.definitions.admin.drafts import MAY_PUBLISH
 from agents_app.definitions.models import DraftEdit, Release, Team
-from agents_app.definitions.models.releases import MAX_NOTE
 from agents_app.definitions.specs import has_unpublished_changes, live_spec, release_spec
 from agents_app.spec.diff import Change, changes_between
 from agents_app.spec.validation import InvalidTeam
 
 from .comparison import Section, side_by_side
-from .overview import examined
+from .gate import CHECKING
 from .pages import MAY_REPLACE, page, require, viewed_team
+from .publishing import announce
 
 PAGE_MOMENTS = 25
-
-
-class PublishForm(forms.Form):
-    note = forms.CharField(max_length=MAX_NOTE, required=False)
-    reviewed = forms.CharField()
-
-
-def publish(request: HttpRequest, pk: int) -> HttpResponse:
-    team = viewed_team(request, pk)
-    if request.method == "POST" and _published(request, team):
-        return redirect("studio:team", pk)
-    # First, so that an edit made while the page is drawn counts as unseen.
-    reviewed = actions.version_of(team)
-    spec, problems, warnings = examined(team)
-    return page(
-        request,
-        "publish",
-        title=gettext("Review and publish %(team)s") % {"team": team},
-        team=team,
-        problems=problems,
-        warnings=warnings,
-        sections=side_by_side(changes_between(live_spec(team), spec)) if spec else [],
-        reviewed=reviewed,
-        ticked=request.POST.getlist("parts"),
-        may_discard=request.user.has_perms(MAY_REPLACE),
-    )
-
-
-def _published(request: HttpRequest, team: Team) -> bool:
-    user, form = require(request, [MAY_PUBLISH]), PublishForm(request.POST)
-    parts = request.POST.getlist("parts") if team.live_release else None
-    try:
-        if not form.is_valid():
-            raise InvalidTeam(gettext("A note may have %(limit)s characters at most") % {"limit": MAX_NOTE})
-        if parts == []:
-            raise InvalidTeam(gettext("Tick what you want to publish"))
-        announce(request, actions.publish_team(team, by=user, parts=parts, **form.cleaned_data))
-    except InvalidTeam as invalid:
-        messages.error(request, gettext("Not published. %(problems)s") % {"problems": invalid})
-        if invalid.problems[0].location and not examined(team)[1]:
-            messages.warning(
-                request,
-                gettext("The whole draft is sound, so what you ticked needs a part that you did not."),
-            )
-        return False
-    return True
 
 
 @require_POST
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
     team, user = viewed_team(request, pk), require(request, MAY_REPLACE)
     try:
+        if CHECKING.filter(team=team).exists():  # It would make live what the editor wants gone.
+            raise InvalidTeam(gettext("These changes are being published. Cancel that first"))
         actions.discard_draft(team, by=user, reviewed=request.POST.get("reviewed", ""))
     except InvalidTeam as invalid:
         messages.error(request, gettext("Nothing was discarded. %(problems)s") % {"problems": invalid})
@@ -85,12 +40,16 @@ def discard(request: HttpRequest, pk: int) -> HttpResponse:
     messages.success(
         request, gettext("The draft is the same as the live release again. The history keeps what it said.")
     )
+    if team.canary_release_id:
+        messages.warning(request, gettext("The canary is still running."))
     return redirect("studio:team", pk)
 
 
 def roll_back(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     team = viewed_team(request, pk)
     release = get_object_or_404(team.releases, number=number)
+    if release.is_canary and request.method == "GET":
+        return redirect("studio:canary", pk, number)
     if request.method == "POST":
         user, agent = require(request, [MAY_PUBLISH]), request.POST.get("agent", "")
         try:
@@ -150,12 +109,15 @@ def history(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _release_moments(team: Team, keys: list[int]) -> list[Moment]:
-    releases = list(team.releases.filter(pk__in=keys).select_related("published_by").defer("snapshot"))
-    earlier = team.releases.filter(number__in=[release.number - 1 for release in releases])
-    digests = dict(earlier.values_list("number", "digest"))
+    """Each is compared with the release that was live before it."""
+    were_live = team.releases.filter(is_canary=False, number__lt=OuterRef("number")).order_by("-number")
+    releases = team.releases.filter(pk__in=keys).annotate(before=Subquery(were_live.values("digest")[:1]))
     moments = []
-    for release in releases:
-        before = release_spec(digests[release.number - 1]) if release.number > 1 else None
-        sections = side_by_side(changes_between(before, release_spec(release.digest)))
-        moments.append(Moment(release.published_at, sections, release=release))
+    for release in releases.select_related("published_by", "trial__ended_by", "publication").defer(
+        "snapshot"
+    ):
+        changes = changes_between(
+            release_spec(release.before) if release.before else None, release_spec(release.digest)
+        )
+        moments.append(Moment(release.published_at, side_by_side(changes), release=release))
     return moments

@@ -13,28 +13,26 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext, gettext_noop
 
-from agents_app.spec.advice import warnings
 from agents_app.spec.validation import InvalidTeam
 
-from ..actions import publish_team, version_of
+from ..actions import version_of
 from ..drafts import editing, reason_to_review
-from ..models import Release, Team
-from ..specs import release_spec
+from ..models import Team
 from .forms import DraftForm
 
 MAY_PUBLISH = "definitions.publish_team"
 SAVED = gettext_noop("Saved in the admin")
 
 
-def announce(request: HttpRequest, release: Release, *, rolled_back: bool = False) -> None:
-    news = (
-        gettext("Rolled back. %(release)s of %(team)s is live from the next turn on.")
-        if rolled_back
-        else gettext("%(release)s of %(team)s is live from the next turn on.")
-    )
-    messages.success(request, news % {"release": release, "team": release.team})
-    for warning in warnings(release_spec(release.digest)):
-        messages.warning(request, warning)
+Publisher = Callable[[HttpRequest, Team, str], HttpResponse | None]
+"""Publishes the draft at this version, tells the editor, and may name a page to go on to."""
+_publisher: Publisher
+
+
+def publish_with(publisher: Publisher) -> None:
+    """The gate is the desk's, which cannot be imported from here, so it registers itself."""
+    global _publisher
+    _publisher = publisher
 
 
 class DraftAdmin(admin.ModelAdmin):
@@ -94,7 +92,8 @@ class DraftAdmin(admin.ModelAdmin):
                 if reason := reason_to_review(team, user):
                     messages.warning(request, reason)
                     return redirect("studio:publish", team.pk)
-                announce(request, publish_team(team, by=user, reviewed=version))
+                if next_page := _publisher(request, team, version):
+                    return next_page
             except InvalidTeam as invalid:
                 self.message_user(
                     request,

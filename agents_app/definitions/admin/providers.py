@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpRequest
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
@@ -66,10 +66,11 @@ class ProviderAdmin(admin.ModelAdmin):
         return ["name", "connection"] if obj else []  # Releases refer to a provider by its name.
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Also protect a provider that only a live release still names."""
+        """Also protect a provider that only a live release or a canary still names."""
         deleted, counts, permissions, protected = super().get_deleted_objects(objs, request)
         names = {provider.name for provider in objs}
-        for release in Release.objects.filter(team__live_release=F("pk")).select_related("team"):
+        in_use = Q(team__live_release=F("pk")) | Q(team__canary_release=F("pk"))
+        for release in Release.objects.filter(in_use).select_related("team"):
             if names & release_spec(release.digest).providers:
                 protected.append(
                     gettext("%(release)s of %(team)s, which is live")

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.utils.html import format_html
+from django.utils.translation import gettext, pgettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext, pgettext_lazy
 
 from agents_app.spec.yaml_form import dump_team
 
@@ -20,6 +20,9 @@ class ReleaseAdmin(RecordAdmin):
 
     @admin.display(description=_("status"))
     def live(self, release: Release) -> str:
+        if release.is_canary:
+            is_running = release.team.canary_release_id == release.pk
+            return gettext("Canary, running") if is_running else gettext("Canary, ended")
         return (
             pgettext("release", "Live")
             if release.team.live_release_id == release.pk

@@ -9,7 +9,8 @@ from .teams import Team
 MAX_NOTE = 500
 ROLLED_BACK = gettext_noop("Rolled back to release %(number)s.")
 AGENT_ROLLED_BACK = gettext_noop("Rolled %(agent)s back to release %(number)s.")
-_OUR_NOTES = Phrasebook(_(ROLLED_BACK), _(AGENT_ROLLED_BACK))
+PROMOTED = gettext_noop("Promoted the canary, release %(number)s.")
+_OUR_NOTES = Phrasebook(_(ROLLED_BACK), _(AGENT_ROLLED_BACK), _(PROMOTED))
 
 
 class Release(models.Model):
@@ -24,6 +25,10 @@ class Release(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, verbose_name=_("published by"), null=True, related_name="+"
     )
     published_at = models.DateTimeField(_("published at"), auto_now_add=True)
+    # Such a release is never the live one: promoting it makes another.
+    is_canary = models.BooleanField(default=False, db_default=False)
+    # Why it was published although the gate had refused it.
+    override_reason = models.TextField(blank=True, db_default="")
 
     class Meta:
         constraints = [models.UniqueConstraint("team", "number", name="one_release_per_number")]

@@ -54,6 +54,9 @@ class Team(models.Model):
     live_release = models.ForeignKey(
         "Release", models.PROTECT, verbose_name=_("live release"), null=True, editable=False, related_name="+"
     )
+    # While a canary runs: its release, and the percentage of new conversations that get it.
+    canary_release = models.ForeignKey("Release", models.PROTECT, null=True, editable=False, related_name="+")
+    canary_share = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
 
     class Meta:
         permissions = [("publish_team", "Can publish a team")]

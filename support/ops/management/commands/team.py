@@ -1,16 +1,25 @@
 from difflib import unified_diff
+from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
 from django.db import transaction
 
-from agents_app.definitions.actions import import_team, preview_import, publish_team
-from agents_app.definitions.models import Team
+from agents_app.definitions.actions import import_team, preview_import, version_of
+from agents_app.definitions.models import Release, Team
 from agents_app.definitions.specs import check_team, draft_spec
 from agents_app.spec.advice import warnings
 from agents_app.spec.diff import TEAM_PART, Change
+from agents_app.spec.validation import InvalidTeam
 from agents_app.spec.yaml_form import dump_team, read_team
+from support.core.errors import Refused
+from support.evals.bundled import load_bundled_cases
+from support.evals.printing import report_as_text
+from support.evals.report import Report
 from support.ops.command import DeskCommand
+from support.ops.playing import play_here
+from support.studio import gate
+from support.studio.models import Publication
 
 
 class Command(DeskCommand):
@@ -20,17 +29,22 @@ class Command(DeskCommand):
         verbs = parser.add_subparsers(dest="verb", required=True)
         importing = verbs.add_parser("import", help="replace or create a team's draft")
         importing.add_argument("file", help="a YAML file, or a bundled team such as shop")
-        importing.add_argument("--publish", action="store_true", help="also make it live")
+        importing.add_argument("--publish", action="store_true", help="also make it live, if its cases allow")
+        importing.add_argument("--override", metavar="REASON", help="publish even if they refuse it")
         importing.add_argument("--dry-run", action="store_true", help="only print what would change")
         verbs.add_parser("export", help="print a team's draft").add_argument("slug")
 
     def handle(self, **options: Any) -> None:
         if options["verb"] == "import":
-            self._import(options["file"], options["publish"], options["dry_run"])
+            self._import(options["file"], options["publish"], options["override"], options["dry_run"])
         else:
             self._export(options["slug"])
 
-    def _import(self, name: str, publish: bool, dry_run: bool) -> None:
+    def _import(self, name: str, publish: bool, reason: str | None, dry_run: bool) -> None:
+        if reason is not None:
+            if not publish:
+                raise CommandError("--override goes with --publish.")
+            gate.checked_reason(reason)
         try:
             spec = read_team(name, check_team)
         except OSError as error:
@@ -42,9 +56,45 @@ class Command(DeskCommand):
             return
         with transaction.atomic():
             team = import_team(spec)
-            release = publish_team(team, by=None) if publish else None
-        state = f"{release} is live." if release else "It is a draft until you publish it."
-        self.say(f"Imported the team “{team.slug}”. {state}")
+            cases = 0 if Path(name).is_file() else load_bundled_cases(team, name)
+            team.refresh_from_db()
+            imported = version_of(team)  # So that an edit made just now does not go live with the file.
+        done = f"Imported the team “{team.slug}”{f' and {cases} cases' if cases else ''}."
+        try:
+            release = self._publish(team, imported, reason) if publish else None
+        except (InvalidTeam, Refused) as refusal:
+            raise CommandError(f"{done} It stays a draft. {refusal}") from None
+        self.say(f"{done} {f'{release} is live.' if release else 'It is a draft until you publish it.'}")
+
+    def _publish(self, team: Team, version: str, reason: str | None) -> Release:
+        publication = gate.publish(team, by=None, reviewed=version, in_background=False)
+        if isinstance(publication, Release):
+            return publication
+        report = self._check(publication)
+        if publication.release:
+            return publication.release
+        if publication.state == Publication.State.DROPPED:
+            raise Refused(publication.why_dropped)
+        if reason is not None:
+            self.stderr.write("Warning: the gate refused it, and is overridden.")
+            return gate.override(publication, by=None, reason=reason)
+        raise Refused(
+            "The gate refused it, because some cases could not run. Remove the cause and try again, "
+            "or add --override REASON."
+            if report.errors
+            else "The gate refused it, because it is worse than the live release and below the team's "
+            "thresholds. Mend it, correct the cases, or add --override REASON."
+        )
+
+    def _check(self, publication: Publication) -> Report:
+        """In this process, so that it needs no worker."""
+        assert publication.run
+        report = play_here(publication.run)
+        gate.settle(publication.pk)
+        publication.refresh_from_db()
+        if publication.state != Publication.State.DROPPED:
+            self.say(report_as_text(report))
+        return report
 
     def _print_changes(self, changes: list[Change]) -> None:
         for change in changes:

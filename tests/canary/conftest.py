@@ -1,0 +1,3 @@
+from tests.studio.conftest import studio
+
+__all__ = ["studio"]
