@@ -105,8 +105,6 @@ def _words(script: Script, seen: Observed) -> Iterator[Check]:
 
 def _language_of(reply: str, expected: str) -> str:
     """Chinese is told by its script, so a run that expects only that never loads the language model."""
-    if not reply:
-        return ""
-    if expected == "zh" and detect_language(reply) == "zh":
-        return "zh"
+    if expected == "zh":
+        return "zh" if detect_language(reply) == "zh" else ""
     return identify_language(reply) or detect_language(reply) or ""

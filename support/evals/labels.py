@@ -64,7 +64,7 @@ def got_in_words(about: str, value: str) -> str:
         case "tools" if not value:
             return gettext("It was not called")
         case "language" if not value:
-            return gettext("No reply whose language can be told")
+            return gettext("No reply in that language")
     return _value(about, value)
 
 

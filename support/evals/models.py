@@ -10,6 +10,7 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Release, Team
+from agents_app.definitions.specs import release_spec
 from agents_app.spec.team import TeamSpec
 from support.conversations.models import Conversation
 
@@ -143,6 +144,9 @@ class Run(models.Model):
     @cached_property
     def spec(self) -> TeamSpec:
         return TeamSpec.model_validate(self.snapshot)
+
+    def spec_of(self, result: "Result") -> TeamSpec:
+        return release_spec(self.live_release.digest) if result.is_live and self.live_release else self.spec
 
 
 class Result(models.Model):

@@ -60,7 +60,7 @@ class Play(DryRun):
         conversation = Conversation(team_id=team_id, context=dict(script.context))
         super().__init__(spec, conversation, CaseTools(script, team_id))
         self.script, self.endpoints = script, endpoints
-        self.seen: list[Entry | Step | ModelInput | str] = []
+        self.seen: list[Entry | Step | dict[str, Any]] = []
         self.turn_ms: list[int] = []
 
     async def outcome(self) -> dict[str, Any]:
@@ -111,12 +111,20 @@ class Play(DryRun):
         started = time.monotonic()
         async with aclosing(self.answer()) as outputs:
             async for output in outputs:
-                if isinstance(output, Entry | Step | ModelInput):
+                if isinstance(output, Entry | Step):
                     self.seen.append(output)
-        self.seen += self.tools.notes
+                elif isinstance(output, ModelInput):
+                    self._note_handoffs(output)
+        self.seen += [{"note": note} for note in self.tools.notes]
         self.tools.notes.clear()
         _check_it_ran(self.seen[first:])
         self.turn_ms.append(round((time.monotonic() - started) * 1000))
+
+    def _note_handoffs(self, given: ModelInput) -> None:
+        """By name only, since the run's spec has their descriptions."""
+        agent, names = self.spec.agent(self.conversation.agent), {tool["name"] for tool in given.tools}
+        if offered := [edge.to for edge in agent.handoffs if edge.tool_name in names]:
+            self.seen.append({"offered": offered, "to_agent": agent.slug})
 
     def _context(self) -> Context:
         return replace(super()._context(), endpoints=self.endpoints, identifiers=self.script.own_numbers)
@@ -140,11 +148,8 @@ class Play(DryRun):
                 )
             elif isinstance(item, Step):
                 moments.append({"step": {key: getattr(item, key) for key in _STEP_KEYS}})
-            elif isinstance(item, str):
-                moments.append({"note": item})
             else:
-                handoffs = [tool for tool in item.tools if tool["name"].startswith("transfer_to_")]
-                moments[-1]["offered"] = [[tool["name"], tool["description"]] for tool in handoffs]
+                moments.append(item)
         return moments
 
 

@@ -31,7 +31,8 @@ class Miss:
     limit: float
 
     def __str__(self) -> str:
-        figures = {"value": f"{round(self.value, 2):g}", "limit": self.limit}
+        places = 1 if round(self.value, 1) != self.limit else 3
+        figures = {"value": f"{round(self.value, places):g}", "limit": self.limit}
         if self.measure == "errors":
             count = int(self.value)
             return ngettext("%(count)s case could not run.", "%(count)s cases could not run.", count) % {

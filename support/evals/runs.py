@@ -38,14 +38,21 @@ def start_run(
     spec: TeamSpec,
     *,
     by: User | None,
+    only: Sequence[int] | None = None,
     cases: Sequence[Case] | None = None,
     in_background: bool = True,
     compare: bool = True,
     rehearse: bool = False,
 ) -> Run:
-    """Freeze the spec and the cases, by default the team's. Without `in_background`, call `run_to_end`."""
+    """Freeze the spec and the cases, which are the team's, `only` some of them, or `cases` from a file.
+
+    Without `in_background` no worker takes it up, and the caller calls `run_to_end`.
+    """
     if cases is None:  # Locked, or a redaction could miss the copies.
-        cases = list(team.cases.runnable().select_for_update(no_key=True).order_by("pk"))
+        stored = (
+            team.cases.runnable() if only is None else team.cases.filter(pk__in=only, has_expectations=True)
+        )
+        cases = list(stored.select_for_update(no_key=True).order_by("pk"))
     if not cases:
         raise Refused(gettext("This team has no cases to run. Add or import some first."), code="no_cases")
     if in_background and team.runs.filter(state=Run.State.RUNNING).count() >= MAX_UNFINISHED:

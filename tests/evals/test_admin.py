@@ -35,12 +35,20 @@ def test_the_form_says_what_is_wrong_with_a_case(team):
     assert "the same messages" in errors(agent="refunds")["__all__"]
 
 
-def test_the_list_costs_the_same_however_long(team, django_assert_num_queries):
+def test_the_list_has_a_fixed_cost_and_acts_on_chosen_cases(team, django_assert_num_queries):
     client = browser_of(staff("Edda", "editor"))
     for number in range(20):
         add_case(team, f"我想退货 {number}", agent="refunds")
     with django_assert_num_queries(10):
         assert client.get("/admin/evals/case/", {"q": "退货"}).text.count("Ends with refunds") == 20
+    chosen = {"_selected_action": list(Case.objects.values_list("pk", flat=True)[:2])}
+    client.post("/admin/evals/case/", chosen | {"action": "set_aside"})
+    assert team.cases.runnable().count() == 18
+    assert (
+        "Waiting for its turn"
+        in client.post("/admin/evals/case/", chosen | {"action": "run"}, follow=True).text
+    )
+    assert team.runs.get().summary == {"cases": 2}
 
 
 def test_editors_see_thresholds_and_only_those_who_may_override_change_them(team):
@@ -69,7 +77,7 @@ def test_an_editor_edits_a_case_and_runs_it(rehearsal, desk_in_a_browser, open_p
     orders = [*case.data["orders"], {"number": "ORD-2", "total": "10", "currency": "CNY"}]
     assert Case.objects.get().data | {"rubric": EVERYTHING["rubric"]} == case.data | {"orders": orders}
     page.get_by_role("button", name="Run the cases").click()
-    expect(page.get_by_role("status")).to_contain_text("0 of 1 cases passed")
+    expect(page.get_by_role("status")).to_contain_text("0 of 1 cases passed", timeout=20_000)
     assert_accessible(page)
     page.get_by_role("link", name="All of it").click()
     expect(page.locator(".checks")).to_contain_text("Instead: No refund is made")

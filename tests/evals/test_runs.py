@@ -100,7 +100,7 @@ def test_each_expectation_can_pass_and_fail(desk, one_by_one):
     report = played(desk.team)
     right, wrong, alarm, missed = report.scores.results
     assert (right.state, right.tokens > 0, right.cost > 0) == ("passed", True, True)
-    assert dict(failures(wrong)) | {"language": ""} == {
+    assert dict(failures(wrong)) == {
         **dict.fromkeys(["tools", "says", "never_says", "language"], ""),
         "agent": "orders",
         "path": "triage > orders",
@@ -108,7 +108,6 @@ def test_each_expectation_can_pass_and_fail(desk, one_by_one):
         "refund": "none",
         "rubric": "It is curt.",
     }
-    assert "language" in dict(failures(wrong))
     assert failures(alarm) == [("agent", "(blocked)"), ("blocked", "Homework")]
     assert missed.scores == {"recall": False}
     assert len(report.misses) == 6

@@ -20,6 +20,7 @@ from ..script import Script
 from .case_form import CaseForm
 from .files import export_view, import_view
 from .pages import page
+from .runs import run_the_draft
 
 TEAM_FILTER = "team__id__exact"
 
@@ -35,13 +36,14 @@ def _team_asked_for(request: HttpRequest) -> Team | None:
 @admin.register(Case)
 class CaseAdmin(admin.ModelAdmin):
     form = CaseForm
-    actions = ["include", "set_aside"]
+    actions = ["run", "include", "set_aside"]
     list_display = ["title", "expects", "team", "last_result"]
-    list_filter = [("team", admin.RelatedOnlyFieldListFilter), "is_active"]
+    list_filter = ["team", "is_active"]
     list_select_related = ["team"]
     ordering = ["-pk"]
     readonly_fields = ["team", "source", "whole_case"]
     search_fields = ["words"]
+    view_on_site = False
 
     class Media:
         css = {"all": ["switchboard/evals.css"]}
@@ -125,6 +127,16 @@ class CaseAdmin(admin.ModelAdmin):
         return "\n".join(
             f"{CaseForm.base_fields[name].label}: {text_of_value(name, case.data[name])}" for name in named
         )
+
+    def has_run_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("evals.add_run")
+
+    @admin.action(description=_("Run only these on the draft"), permissions=["run"])
+    def run(self, request: HttpRequest, cases: QuerySet[Case]) -> HttpResponse | None:
+        if len(teams := Team.objects.filter(pk__in=cases.values("team"))) == 1:
+            return run_the_draft(request, teams[0], list(cases.values_list("pk", flat=True)))
+        self.message_user(request, gettext("Choose the cases of one team."), "error")
+        return None
 
     @admin.action(description=_("Include in runs"), permissions=["change"])
     def include(self, request: HttpRequest, cases: QuerySet[Case]) -> None:

@@ -41,6 +41,7 @@ class OrdersWidget(forms.Widget):
         rows = (
             {key: value for key in INPUTS if (value := data.get(f"{name}-{index}-{key}", "").strip())}
             for index in range(MAX_ORDERS)
+            if f"{name}-{index}-remove" not in data
         )
         return [row for row in rows if row.keys() - {"status"}]
 

@@ -28,6 +28,16 @@ from .thresholds import thresholds_view
 RESULTS_A_PAGE = 100
 
 
+def run_the_draft(request: HttpRequest, team: Team, only: list[int] | None = None) -> HttpResponse | None:
+    """Go to the new run, or leave a message that says why there is none."""
+    try:
+        check_team(spec := draft_spec(team))
+        return redirect(start_run(team, spec, by=cast(User, request.user), only=only))
+    except (InvalidTeam, Refused) as refusal:
+        messages.error(request, str(refusal))
+        return None
+
+
 @admin.register(Run)
 class RunAdmin(admin.ModelAdmin):
     list_display = ["title", "team", "outcome", "passed", "started_by", "started_at"]
@@ -72,7 +82,7 @@ class RunAdmin(admin.ModelAdmin):
         if run.state != Run.State.FINISHED:
             return self.get_empty_value_display()
         if run.is_rehearsal:
-            return gettext("%(passed)s of %(cases)s, on the rehearsal model") % dict(run.summary)
+            return gettext("%(passed)s of %(cases)s (rehearsal)") % dict(run.summary)
         return gettext("%(passed)s of %(cases)s") % dict(run.summary)
 
     def get_urls(self) -> list[URLPattern]:
@@ -89,15 +99,11 @@ class RunAdmin(admin.ModelAdmin):
         require(request, "evals.add_run")
         runnable = Q(cases__is_active=True, cases__has_expectations=True)
         teams = Team.objects.annotate(runnable=Count("cases", filter=runnable)).order_by("-runnable", "pk")
-        if asked := [team for team in teams if str(team.pk) == request.GET.get("team")]:
-            teams = teams.filter(pk=asked[0].pk)
-        if team := next((team for team in teams if str(team.pk) == request.POST.get("team")), None):
-            try:
-                check_team(spec := draft_spec(team))
-                return redirect(start_run(team, spec, by=cast(User, request.user)))
-            except (InvalidTeam, Refused) as refusal:
-                messages.error(request, str(refusal))
-        return page(request, "start", title=gettext("Run a team's cases"), teams=teams)
+        chosen = next((team for team in teams if str(team.pk) == request.POST.get("team")), None)
+        if chosen and (started := run_the_draft(request, chosen)):
+            return started
+        shown = [team for team in teams if str(team.pk) == request.GET.get("team")] or teams
+        return page(request, "start", title=gettext("Run a team's cases"), teams=shown)
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None
@@ -132,4 +138,5 @@ class RunAdmin(admin.ModelAdmin):
         run = get_object_or_404(self.get_queryset(request), pk=pk)
         if not (results := list(run.results.filter(position=position).order_by("is_live"))):
             raise Http404
-        return page(request, "result", title=str(results[0]), run=run, results=results)
+        sides = [(result, run.spec_of(result)) for result in results]
+        return page(request, "result", title=str(results[0]), run=run, sides=sides)

@@ -3,6 +3,9 @@ from typing import Any
 from django import template
 from django.template import Context
 
+from agents_app.spec.edges import HandoffSpec
+from agents_app.spec.team import TeamSpec
+
 from .. import labels
 from ..models import Result, Run
 from ..progress import progress_of
@@ -56,6 +59,11 @@ def confusion_matrix(scores: Scores) -> dict[str, Any]:
         "columns": ended,
         "rows": [(row, [(counts[row, column], row == column) for column in ended]) for row in expected],
     }
+
+
+@register.filter
+def offered_in(moment: dict[str, Any], spec: TeamSpec) -> list[HandoffSpec]:
+    return [edge for edge in spec.agent(moment["to_agent"]).handoffs if edge.to in moment["offered"]]
 
 
 @register.filter
