@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import release_spec
@@ -132,14 +133,15 @@ def _refund_bars(period: Period) -> Sequence[Bar]:
 def _usage_bars(usage: Sequence[dict[str, Any]], *, has_prices: bool) -> Sequence[Bar]:
     """For each conversation that the agent took part in. Without prices, tokens stand in for cost."""
     measure = "spent" if has_prices else "tokens"
-    note = _("%(model)s, in %(count)s conversations")
-    return charts.bars(
-        [
+    rows = []
+    for row in usage:
+        count = row["conversations"]
+        note = ngettext(
+            "%(model)s, in %(count)s conversation", "%(model)s, in %(count)s conversations", count
+        )
+        rows.append(
             Bar(
-                row["agent"],
-                row[measure] / row["conversations"],
-                note=note % {"model": row["model"], "count": f"{row['conversations']:,}"},
+                row["agent"], row[measure] / count, note=note % {"model": row["model"], "count": f"{count:,}"}
             )
-            for row in usage
-        ]
-    )
+        )
+    return charts.bars(rows)
