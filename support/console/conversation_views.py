@@ -9,7 +9,6 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from agents_app.definitions.specs import published_spec
 from support.conversations import actions, blocking, labels, ownership
 from support.conversations.models import Conversation
 from support.core.errors import Refused
@@ -110,7 +109,7 @@ def dialog(request: StaffRequest, pk: UUID, name: str) -> HttpResponse:
     conversation = get_object_or_404(Conversation, pk=pk)
     context: dict[str, object] = {"conversation": conversation}
     if name == "hand_back":
-        spec = published_spec(conversation.team_id)
+        spec = conversation.spec()
         context |= {"agents": spec.agents, "last": spec.agent(conversation.agent)}
     elif name == "pass_on":
         loads = ownership.loads()

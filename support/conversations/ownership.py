@@ -9,7 +9,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from agents_app.definitions.specs import published_spec
 from agents_app.runtime.values import Entry, Escalation, Kind
 from support.accounts.actions import audit, display_name
 from support.core.errors import Conflict, Refused
@@ -122,7 +121,7 @@ def hand_back(conversation_id: UUID, *, operator: User, agent: str = "", instruc
     conversation = lock_own(conversation_id, operator)
     if DeskSettings.current().are_agents_paused:
         raise Conflict(_("The agents are paused. Resume them first, or resolve the conversation."))
-    spec = published_spec(conversation.team_id)
+    spec = conversation.spec()
     if agent and agent not in spec.by_slug:
         raise Conflict(_("That agent is no longer in the team. Choose another."))
     last, chosen = spec.agent(conversation.agent), spec.agent(agent or conversation.agent)

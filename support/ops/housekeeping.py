@@ -13,6 +13,7 @@ from support.orders.uploads import wake_due_imports
 from support.photos.sweeping import delete_unsent_photos
 from support.refunds.sweeping import wake_due_refund_work
 from support.review.sweeping import wake_summaries
+from support.studio.gate import wake_due_publications
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
 from support.turns.raw_calls import forget_old_raw_calls
@@ -27,6 +28,7 @@ def sweep() -> None:
     wake_due_refund_work()
     wake_overdue_approvals()
     wake_due_imports()
+    wake_due_publications()
     wake_due_dispatch()
     delete_unsent_photos()
     sweep_runs()

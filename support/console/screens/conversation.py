@@ -9,7 +9,6 @@ from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Left
 from django.shortcuts import get_object_or_404
 
-from agents_app.definitions.specs import published_spec
 from agents_app.runtime.context import current_values
 from agents_app.runtime.values import Kind
 from agents_app.spec.context import HANDOFF_COUNT, as_text
@@ -29,7 +28,7 @@ CANNED_OFFERED = 500
 
 def open_conversation(pk: UUID, user: User) -> dict[str, Any]:
     conversation = get_object_or_404(Conversation.objects.select_related("customer", "operator"), pk=pk)
-    spec, orders = published_spec(conversation.team_id), orders_within_reach(conversation.customer_id, pk)
+    spec, orders = conversation.spec(), orders_within_reach(conversation.customer_id, pk)
     values = current_values(spec, conversation.context)
     return thread(conversation) | {
         "is_mine": conversation.operator_id == user.pk,
