@@ -22,6 +22,7 @@ from support.desk.models import DeskSettings  # noqa: E402
 from support.orders.models import Order  # noqa: E402
 from support.refunds.models import Refund  # noqa: E402
 from support.refunds.requests import request_refund  # noqa: E402
+from support.review.sweeping import catch_up  # noqa: E402
 
 BATCH = 5000
 TEXT = "Thanks for waiting. Your order **ORD-1** left our warehouse yesterday, and should arrive on Friday."
@@ -75,6 +76,8 @@ def main(conversations: int, longest: int) -> None:
         for start in range(1, conversations, BATCH):
             print(f"{start:,} of {conversations:,} conversations", file=sys.stderr)
             add_batch(range(start, min(start + BATCH, conversations)), 10)
+    connection.cursor().execute("ANALYZE")
+    catch_up()
     connection.cursor().execute("ANALYZE")
     client = Client()
     client.force_login(User.objects.create_superuser("bench"))

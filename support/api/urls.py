@@ -7,7 +7,7 @@ from ninja.errors import AuthenticationError, ValidationError
 
 from support.core.errors import Conflict, Refused
 
-from . import conversations, orders, refunds
+from . import conversations, orders, refunds, transcripts
 from .access import KeyAuth
 
 # No docs page: django-ninja's would load its scripts from a CDN.
@@ -15,11 +15,12 @@ api = NinjaAPI(title="Switchboard", version=version("switchboard"), auth=KeyAuth
 api.add_router("/conversations", conversations.router)
 api.add_router("/orders", orders.router)
 api.add_router("/refunds", refunds.router)
+api.add_router("/transcripts", transcripts.router)
 
 
 @api.exception_handler(Refused)
 def _refused(request: HttpRequest, refusal: Refused) -> HttpResponse:
-    status = 409 if isinstance(refusal, Conflict) else 422
+    status = 409 if isinstance(refusal, Conflict) else 503 if refusal.code == "indexing" else 422
     return api.create_response(request, {"detail": str(refusal), "code": refusal.code}, status=status)
 
 

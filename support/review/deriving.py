@@ -154,9 +154,10 @@ def _usages(traces: Sequence[Any], shared: dict[str, Any]) -> list[Usage]:
 
 def _search_text(source: Source) -> SearchText:
     conversation = source.conversation
-    texts = [conversation.who, conversation.contact_email]
-    texts += [line.text for line in source.lines if line.kind in SEARCHED_KINDS]
-    folded = "\n".join(map(fold, texts))  # No search holds a line break, so no phrase spans two messages.
+    # The customer, then a line for each `seq`. No search holds a line break, so no phrase spans two.
+    texts = {line.seq: fold(line.text) for line in source.lines if line.kind in SEARCHED_KINDS}
+    texts[0] = fold(f"{conversation.who} · {conversation.contact_email}")
+    folded = "\n".join(texts.get(seq, "") for seq in range(max(texts) + 1))
     return SearchText(
         summary_id=conversation.id, customer=conversation.who, folded=folded, tokens=index_tokens(folded)
     )

@@ -12,9 +12,11 @@ from uuid import UUID, uuid4
 from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from support.conversations.models import Conversation
 from support.core.background import wake
+from support.core.errors import Refused
 from support.turns.models import Turn
 
 from .models import Summary
@@ -43,7 +45,7 @@ def summarize_recent(limit: int = 20) -> None:
     latest = Turn.objects.order_by("-pk").values("pk")[:RECENT_TRACES]
     traced = Turn.objects.filter(pk__in=latest, pk__gt=F("conversation__summary__last_trace"))
     sizes = dict(traced.values_list("conversation", "conversation__last_seq")[:limit])
-    for batch in _batches(sizes | dict(changed.values_list("pk", "last_seq")[:limit])):
+    for batch in batches(sizes | dict(changed.values_list("pk", "last_seq")[:limit])):
         summarize(batch)
 
 
@@ -52,11 +54,27 @@ def backlog() -> int:
     return max(0, _WRITTEN.count() - Summary.objects.count())
 
 
-def catch_up(*, rebuild: bool = False, progress: Callable[[int], object] = int) -> None:
-    """Bring every summary up to date now. `progress` is told how many have been made so far."""
+def require_summaries() -> None:
+    """For an export or a program, which would take a part for the whole."""
+    summarize_recent()
+    if not backlog():
+        return
+    # Those that a sweep is just about to reach are no reason to refuse.
+    missing = _WRITTEN.filter(summary=None, updated_at__lt=timezone.now() - RECENT)
+    sizes = dict(missing.values_list("pk", "last_seq")[: BATCH + 1])
+    if len(sizes) > BATCH:
+        message = _("Earlier conversations are still being indexed. Try again in a few minutes.")
+        raise Refused(message, code="indexing")
+    for batch in batches(sizes):
+        summarize(batch)
+
+
+def catch_up(*, rebuild: bool = False, progress: Callable[[int], object] = int) -> int:
+    """Bring every summary up to date now, and return how many were made. `progress` hears it meanwhile."""
     made = 0
     for count in _round(UUID(int=0), rebuild=rebuild):
         progress(made := made + count)
+    return made
 
 
 class Sweeper:
@@ -81,7 +99,7 @@ def _round(start: UUID, *, rebuild: bool = False) -> Iterator[int]:
         while ids := list(rest.values_list("pk", flat=True)[:CHECKED_AT_ONCE]):
             span = _WRITTEN.filter(pk__range=(ids[0], ids[-1]))
             due = dict((span if rebuild else _stale(span, ids)).values_list("pk", "last_seq"))
-            for batch in _batches(due):
+            for batch in batches(due):
                 summarize(batch)
                 yield len(batch)
             if not due:
@@ -102,13 +120,14 @@ def _stale(span: QuerySet[Conversation], ids: list[UUID]) -> QuerySet[Conversati
     return span.exclude(pk__in=fresh.values("pk"))
 
 
-def _batches(sizes: dict[UUID, int]) -> Iterator[list[UUID]]:
+def batches(sizes: dict[UUID, int], most: int = BATCH) -> Iterator[list[UUID]]:
+    """Given how many lines each conversation has, groups that are small enough to read at once."""
     batch: list[UUID] = []
     lines = 0
     for pk, size in sizes.items():
         batch.append(pk)
         lines += size
-        if len(batch) == BATCH or lines >= BATCH_LINES:
+        if len(batch) == most or lines >= BATCH_LINES:
             yield batch
             batch, lines = [], 0
     if batch:

@@ -87,7 +87,7 @@ def test_the_sweeper_finds_old_changes_and_a_slow_reader_brings_back_nothing_red
     post_note(queued.id, "Call back", author=desk.olga)
     sweep_much_later()
     assert "call back" in SearchText.objects.get(pk=queued.id).folded
-    turn = Turn.objects.get()
+    turn = Turn.objects.defer(None).get()
     turn.pk, turn.outcome, turn.needs_review = None, "stopped", True
     turn.save()
     Customer.objects.update(name="Cleopatra")
