@@ -2,6 +2,7 @@ import re
 from datetime import UTC, datetime
 from uuid import UUID
 
+import pytest
 from django.http import QueryDict
 from hypothesis import given
 from hypothesis import strategies as st
@@ -163,3 +164,18 @@ def test_the_api_gives_a_transcript_with_its_traces_to_staff_and_not_to_the_shop
     (turn,) = body["turns"]
     calls = [step for step in turn["steps"] if step["kind"] == "model"]
     assert (len(calls), sum(step["input_tokens"] for step in calls)) == (3, body["input_tokens"])
+
+
+@pytest.mark.parametrize(("path", "queries"), [("?q=hello", 22), ("review/", 21)])
+def test_a_list_costs_the_same_queries_however_long(
+    desk, write, path, queries, django_assert_max_num_queries
+):
+    remy, counts = browser_of(desk.remy), set()
+    for length in (2, 4):
+        for _ in range(2):
+            add_tag(write("Hello"), "vip")
+        catch_up()
+        with django_assert_max_num_queries(queries) as made:
+            assert len(listed(remy.get(LIST + path))) == length
+        counts.add(len(made))
+    assert len(counts) == 1

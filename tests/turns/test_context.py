@@ -157,7 +157,8 @@ def test_a2_the_turn_is_marked_and_reviewers_can_list_it(desk, model):
     chat.ask("I need a refund")
     assert chat.ask("Hello?") == ["Sorry, I am still here."]
     remy, listing = browser_of(desk.remy), "/admin/conversations/conversation/"
-    assert [row.pk for row in remy.get(f"{listing}?review=marked").context["cl"].result_list] == [chat.id]
+    suspects = remy.get(f"{listing}?reason=empty_transfer").context["rows"]
+    assert [row.summary.pk for row in suspects] == [chat.id]
     assert "speaks of a transfer, but there was none" in remy.get(f"{listing}{chat.id}/change/").text
 
 
