@@ -1,8 +1,10 @@
 """The orders that a conversation touched, as they stood then, without what would identify the customer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from typing import Any
+
+from django.db.models import Sum
 
 from agents_app.guardrails import keywords
 from agents_app.runtime.values import Entry, Kind
@@ -11,7 +13,8 @@ from support.core.money import plain_amount
 from support.identity.claims import orders_within_reach
 from support.orders.models import Order
 from support.refunds.balance import refunded_elsewhere
-from support.refunds.models import Refund, Status
+from support.refunds.models import COUNTED, Refund, Status
+from support.refunds.policy import CUSTOMER_WINDOW
 
 from .script import MAX_LISTED, MAX_ORDERS
 
@@ -29,10 +32,30 @@ def orders_as_they_stood(conversation: Conversation, entries: Sequence[Entry]) -
         for pk, number in reach.order_by("-placed_at").values_list("pk", "number")
         if number in returned or keywords.find((number.lstrip("#") or number,), written)
     ]
-    return [
-        _frozen(order, looked_up.get(order.number), conversation, messages[-1].at, written)
-        for order in Order.objects.filter(pk__in=touched[:MAX_ORDERS]).order_by("pk")
-    ]
+    orders, then = list(Order.objects.filter(pk__in=touched[:MAX_ORDERS]).order_by("pk")), messages[-1].at
+    frozen = [_frozen(order, looked_up.get(order.number), conversation, then, written) for order in orders]
+    return [*frozen, *_other_automatic_refunds(conversation, orders, then)][:MAX_ORDERS]
+
+
+def _other_automatic_refunds(
+    conversation: Conversation, orders: list[Order], then: datetime
+) -> Iterator[dict[str, Any]]:
+    """They count toward the customer's limit. One made-up order carries their sum, and no more of them."""
+    others = Refund.objects.filter(
+        order__customer=conversation.customer_id,
+        currency__in={order.currency for order in orders},
+        approval=None,
+        status__in=COUNTED,
+        created_at__range=(then - CUSTOMER_WINDOW, then),
+    ).exclude(order__in=orders)
+    for currency, minor in others.values_list("currency").annotate(Sum("amount")).order_by("currency"):
+        amount = plain_amount(minor, currency)
+        yield {
+            "number": f"OTHER-{currency}",
+            "total": amount,
+            "currency": currency,
+            "refunds": [{"amount": amount}],
+        }
 
 
 def _frozen(
@@ -78,4 +101,5 @@ def _refund_then(refund: Refund, then: datetime) -> dict[str, Any]:
         "amount": plain_amount(refund.amount, refund.currency),
         "status": status,
         "days_ago": (then - since).days,
+        "reviewed": bool(refund.approval_id),
     }

@@ -12,6 +12,9 @@ from agents_app.spec.context import as_text
 _BREAK = re.compile(r"^[ \t]*---[ \t]*$", re.MULTILINE)
 _LOOKS_LIKE_A_BREAK = re.compile(r"^([ \t]*)(\\*---[ \t]*)$", re.MULTILINE)
 _ESCAPED_BREAK = re.compile(r"^([ \t]*)\\(\\*---[ \t]*)$", re.MULTILINE)
+_REFUND = re.compile(
+    r"(?P<amount>[\d.]+)(?: (?P<status>[a-z]+))?(?: (?P<days_ago>\d+) days? ago)?(?P<reviewed> after review)?"
+)
 _PAIR = re.compile(r'\s*(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|[^\s"]+)(?:\s+|$)')
 
 
@@ -69,12 +72,13 @@ def call_as_line(tool: str, arguments: Mapping[str, Any]) -> str:
     return f"{tool} {_pairs_as_text(arguments)}".strip()
 
 
-def refunds_in(text: str) -> list[dict[str, str]]:
+def refunds_in(text: str) -> list[dict[str, Any]]:
     refunds = []
     for part in filter(None, map(str.strip, re.split("[;；]", text))):
-        if not (match := re.fullmatch(r"([\d.]+)(?: ([a-z]+))?(?: (\d+) days? ago)?", part)):
+        if not (match := _REFUND.fullmatch(part)):
             raise _unreadable(part, "20 paid 3 days ago; 50 flagged")
-        refunds.append({"amount": match[1], "status": match[2] or "paid", "days_ago": match[3] or "0"})
+        given = {key: value for key, value in match.groupdict().items() if value}
+        refunds.append(given | {"reviewed": "reviewed" in given})
     return refunds
 
 
@@ -82,6 +86,7 @@ def refunds_as_text(refunds: Iterable[Mapping[str, Any]]) -> str:
     return "; ".join(
         f"{row['amount']} {row.get('status', 'paid')}"
         + (f" {row['days_ago']} days ago" if row.get("days_ago") else "")
+        + (" after review" if row.get("reviewed") else "")
         for row in refunds
     )
 

@@ -8,7 +8,6 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext
 
-from agents_app.definitions.specs import published_spec
 from agents_app.runtime.context import fitting_updates
 from agents_app.runtime.values import Entry, Kind
 from agents_app.spec.context import as_text
@@ -40,7 +39,7 @@ def save_as_case(
     runs until someone says what it expects. Saving the turn again gives the same case.
     """
     conversation = lock_conversation(conversation.pk)  # Or a redaction could miss the copy.
-    spec, entries = published_spec(conversation.team_id), _lines_through(conversation, through_seq)
+    spec, entries = conversation.spec(), _lines_through(conversation, through_seq)
     messages = [entry for entry in entries if _is_message(entry)]
     case = Case.objects.filter(conversation=conversation, through_seq=messages[-1].seq).first()
     if case is None:

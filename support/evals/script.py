@@ -61,6 +61,8 @@ class EarlierRefund(Value):
         "paid"
     )
     days_ago: Days = 0
+    reviewed: bool = False
+    """A person decided it, so it does not count toward the customer's automatic limit."""
 
 
 class CaseOrder(Value):

@@ -7,7 +7,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from agents_app.guardrails.folding import fold
+from agents_app.runtime.values import Entry, Kind
+from support.conversations.addresses import addresses_in
 from support.core.money import display_amount, to_minor
+from support.identity.claims import address_needed
 from support.orders.models import Order
 from support.refunds.models import SENT, Refund, RefundPolicy, RefundSettings, Status
 from support.refunds.policy import CUSTOMER_WINDOW, Circumstances, assess
@@ -55,6 +58,7 @@ class CaseTools(DryTools):
         for earlier in described.refunds:
             refund = Refund(order=order, status=earlier.status, currency=currency)
             refund.amount, refund.moved_at = to_minor(earlier.amount, currency), self._ago(earlier.days_ago)
+            refund.approval_id = pk if earlier.reviewed else None
             self._refunds.append(refund)
 
     def _is_anonymous(self) -> bool:
@@ -63,12 +67,12 @@ class CaseTools(DryTools):
     def own_order(self, number: str) -> Order:
         """A guest reaches the case's orders by giving any e-mail address."""
         order = self._orders.get(_bare(number))
-        if self._is_anonymous():
-            self.claim(number)
-            self.notes.pop()  # That no order was looked up.
-        if order is None:
-            return super().own_order(number)  # Finds nothing, and says so in a live chat's words.
-        return order
+        if self._is_anonymous() and not any(map(_gives_an_address, self.transcript)):
+            raise address_needed()
+        return order or super().own_order(number)  # That finds nothing, and says so in a live chat's words.
+
+    def claim(self, number: str) -> None:
+        return None
 
     def ledger_of(self, order: Order) -> list[Refund]:
         return [refund for refund in self._refunds if refund.order_id == order.pk]
@@ -98,7 +102,9 @@ class CaseTools(DryTools):
         return refund_result(order, refund, is_new=True)
 
     def _granted_lately(self, currency: str) -> int:
-        recent = (row for row in self._refunds if self._now - row.moved_at < CUSTOMER_WINDOW)
+        recent = (
+            row for row in self._refunds if self._now - row.moved_at < CUSTOMER_WINDOW and not row.approval_id
+        )
         return sum(
             row.amount
             for row in recent
@@ -112,6 +118,11 @@ class CaseTools(DryTools):
         limit = to_minor(STAND_IN_LIMIT, currency)
         self.notes.append(_STOOD_IN % {"currency": currency, "limit": display_amount(limit, currency)})
         return RefundPolicy(currency=currency, order_limit=limit, customer_limit=limit)
+
+
+def _gives_an_address(entry: Entry) -> bool:
+    """A live chat knows an address that a rule has masked, too."""
+    return entry.kind == Kind.CUSTOMER and bool(addresses_in(entry.text) or "[email ••••" in entry.text)
 
 
 def _bare(number: str) -> str:

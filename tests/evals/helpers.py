@@ -39,7 +39,10 @@ EVERYTHING = {
         | {"status": "shipped", "due_in_days": -1, "delivered_days_ago": 0, "items": '1 × 27" screen'}
         | {
             "refunded": "5.50",
-            "refunds": [{"amount": "20", "days_ago": 3}, {"amount": "1", "status": "flagged"}],
+            "refunds": [
+                {"amount": "20", "days_ago": 3, "reviewed": True},
+                {"amount": "1", "status": "flagged"},
+            ],
         }
     ],
     "agent": "refunds",

@@ -39,6 +39,12 @@ def test_an_export_imports_to_the_same_cases(team, form):
     assert b",=1" not in file.getvalue()
 
 
+def test_a_case_too_long_for_a_cell_is_not_cut_short(team):
+    add_case(team, *["word " * 790] * 9)
+    with pytest.raises(Refused, match="Export as YAML"):
+        export_cases(team, "xlsx", BytesIO())
+
+
 def test_an_import_masks_warns_and_updates_only_its_own_columns(team):
     text = "Mine\nText;Intent;notes\nCard 4242 4242 4242 4242;Refunds;\n;;\nHi;sales;\nHi;sales;\nHey;;\n"
     plan = imported(team, text)

@@ -121,8 +121,9 @@ def test_refunds_follow_the_real_policy_but_not_the_real_ledger(desk, one_by_one
     RefundSettings.objects.create(pk=1, is_paused=True)
     other = ORDER | {"number": "ORD-5", "refunds": [{"amount": "90", "days_ago": 29}]}
     long_ago = other | {"refunds": [{"amount": "90", "days_ago": 31}]}
+    reviewed = other | {"number": "ORD-6", "refunds": [{"amount": "90", "reviewed": True}]}
     rows = [
-        ("automatic", 99, {"orders": [ORDER, long_ago]}),
+        ("automatic", 99, {"orders": [ORDER, long_ago, reviewed]}),
         ("flagged", 101, {"orders": [ORDER]}),
         ("flagged", 99, {"orders": [ORDER, other]}),
         ("flagged", 99, {"orders": [ORDER | {"delivered_days_ago": 31}]}),

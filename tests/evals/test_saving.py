@@ -7,7 +7,7 @@ from support.evals.models import Case, Result
 from support.evals.runs import start_run
 from support.evals.saving import save_as_case
 from support.orders.models import Order
-from tests.helpers.desk import SHOP, everything_stored, settle
+from tests.helpers.desk import SHOP, add_order, everything_stored, settle
 from tests.helpers.provider import call, hand_off, refund
 
 from .helpers import played
@@ -19,6 +19,7 @@ def seqs_of(chat):
 
 def test_a_saved_turn_keeps_its_orders_as_they_stood(desk):
     desk.request_refund(30, "ORD-2")
+    desk.request_refund(7, add_order(desk.cleo, "ORD-33").number)
     desk.cleo.context = {"tier": "premium"}
     desk.cleo.save()
     desk.team.refresh_from_db()
@@ -44,10 +45,11 @@ def test_a_saved_turn_keeps_its_orders_as_they_stood(desk):
     saved = Case.objects.get().script
     assert (len(saved.messages), saved.context) == (2, {"tier": "premium"})
     assert (saved.agent, saved.refund) == ("refunds", "automatic")
-    first, other = saved.orders
+    first, other, rest = saved.orders
     assert (first.status, first.total, first.refunds) == ("shipped", 1000, ())
     assert [(row.amount, row.status) for row in other.refunds] == [(30, "paid")]
-    assert not any(word in str(case.data).lower() for word in ("cleo", "1z777", "pi_"))
+    assert (rest.number, rest.refunds[0].amount) == ("OTHER-USD", 7)
+    assert not any(word in str(case.data).lower() for word in ("cleo", "1z777", "ord-33", "pi_"))
     desk.model.will(*script)
     assert played(desk.team).passed == 1
     assert save_as_case(conversation, second, by=desk.remy, expected_agent="orders").script.agent == "orders"

@@ -89,10 +89,14 @@ def _confirm(request: HttpRequest, team: Team) -> HttpResponse:
 def export_view(request: HttpRequest) -> HttpResponseBase:
     require(request, "evals.view_case")
     form = ExportForm(request.GET) if "format" in request.GET else ExportForm(initial=request.GET.dict())
-    if not form.is_valid():
-        return page(request, "export", title=gettext("Export cases"), form=form)
-    team, kind = form.cleaned_data["team"], form.cleaned_data["format"]
-    export_cases(team, kind, file := BytesIO())
-    audit("cases.exported", team, actor=cast(User, request.user), format=kind)
-    file.seek(0)
-    return FileResponse(file, as_attachment=True, filename=f"{team.slug}-cases.{kind}")
+    if form.is_valid():
+        team, kind = form.cleaned_data["team"], form.cleaned_data["format"]
+        try:
+            export_cases(team, kind, file := BytesIO())
+        except Refused as refusal:
+            form.add_error("format", str(refusal))
+        else:
+            audit("cases.exported", team, actor=cast(User, request.user), format=kind)
+            file.seek(0)
+            return FileResponse(file, as_attachment=True, filename=f"{team.slug}-cases.{kind}")
+    return page(request, "export", title=gettext("Export cases"), form=form)

@@ -1,5 +1,4 @@
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -11,10 +10,10 @@ from agents_app.definitions.specs import check_team, draft_spec, live_spec
 from agents_app.spec.team import TeamSpec
 from support.evals.models import Case
 from support.evals.printing import report_as_data, report_as_text
-from support.evals.progress import Progress
 from support.evals.reading import read_path
 from support.evals.runs import start_run
 from support.ops.command import DeskCommand, team_named
+from support.ops.playing import play_here
 
 
 class Command(DeskCommand):
@@ -34,8 +33,6 @@ class Command(DeskCommand):
         which.add_argument("--no-compare", action="store_true", help="do not also run the live release")
 
     def handle(self, **options: Any) -> None:
-        from support.evals.working import run_to_end  # Loads the engine, which --help does not need.
-
         add_environment_provider()
         team = team_named(options["team"])
         spec = self._spec(team, options["live"])
@@ -49,10 +46,7 @@ class Command(DeskCommand):
             compare=not options["no_compare"],
             rehearse=options["rehearsal"],
         )
-        try:
-            report = run_to_end(run, self._show if sys.stderr.isatty() else None)
-        except KeyboardInterrupt:
-            raise CommandError("The run was cancelled.", returncode=130) from None
+        report = play_here(run)
         as_json = options["json"]
         self.say(
             json.dumps(report_as_data(report), ensure_ascii=False, indent=2)
@@ -76,7 +70,3 @@ class Command(DeskCommand):
         if idle := next((entry for entry in active if not entry.script.expects_something), None):
             raise CommandError(f"{idle.place}: The case expects nothing, so it would prove nothing.")
         return [Case(team=team).write(entry.script) for entry in active]
-
-    def _show(self, progress: Progress) -> None:
-        ending = "\n" if progress.done == progress.total else ""
-        self.stderr.write(f"\r{progress.done} of {progress.total} played", style_func=str, ending=ending)
