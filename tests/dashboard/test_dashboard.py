@@ -60,7 +60,8 @@ def test_the_figures_are_those_of_the_conversations(desk, model, django_assert_n
     remy = browser_of(desk.remy)
     shown = remy.get("/admin/dashboard/", {"from": since, "team": "shop"}).context
     assert shown["total"] == 4
-    assert remy.get(f"{shown['listing']}&rating=4").text.count("/change/") == 1
+    listed = remy.get(shown["ratings"][1].url).text
+    assert (str(paid.id) in listed, str(old.id) in listed) == (True, False)
     for query in ("from=2020-01-01", "to=2020-01-01", "from=x", "team=gone", "to="):
         assert "total" not in remy.get(f"/admin/dashboard/?{query}").context
 
