@@ -77,10 +77,12 @@ class Search:
             wanted = " AND ".join(["instr(tokens, %s) > 0"] * len(tokens))
             candidate, params = f"({wanted} OR tokens = %s)", [f"'{token}" for token in tokens]
             params.append(f"'{ANYTHING}'")
-        conditions = [holds] * len(self.terms)
+        confirmed = " AND ".join([holds] * len(self.terms))
         if not tokens:
-            return " AND ".join(conditions), list(self.terms)
-        return " AND ".join([candidate, *conditions]), [*params, *self.terms]
+            return confirmed, list(self.terms)
+        if tokens == list(self.terms) and connection.vendor == "postgresql":
+            confirmed = f"(length(tokens) > 1 OR {confirmed})"  # They are enough, unless they are ANYTHING.
+        return f"{candidate} AND {confirmed}", [*params, *self.terms]
 
 
 def _bare(word: str) -> str:

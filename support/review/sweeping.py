@@ -5,7 +5,7 @@ end. It finds whatever else differs, so nothing depends on clocks, on the order 
 """
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 from uuid import UUID, uuid4
 
@@ -27,6 +27,8 @@ RECENT_TRACES = 200
 CHECKED_AT_ONCE = 500
 BATCH = 50
 BATCH_LINES = 5000
+LONG_LINES = 200
+LONG_REST = timedelta(seconds=20)
 SWEEP_SECONDS = 0.5
 """Of each sweep, a backlog gets about this long, so that live turns do not wait behind it."""
 
@@ -40,13 +42,20 @@ def wake_summaries() -> None:
 
 def summarize_recent(limit: int = 20) -> None:
     """A reader calls this too, and so sees the last moments of a quiet desk without waiting for a sweep."""
-    changed = _WRITTEN.filter(_CHANGED, updated_at__gte=timezone.now() - RECENT).order_by("-updated_at")
+    rested = _rested()
+    changed = rested.filter(_CHANGED, updated_at__gte=timezone.now() - RECENT).order_by("-updated_at")
     # A void turn, or a suggestion, leaves a trace and no line.
     latest = Turn.objects.order_by("-pk").values("pk")[:RECENT_TRACES]
-    traced = Turn.objects.filter(pk__in=latest, pk__gt=F("conversation__summary__last_trace"))
-    sizes = dict(traced.values_list("conversation", "conversation__last_seq")[:limit])
+    traced = rested.filter(turns__in=latest, turns__pk__gt=F("summary__last_trace"))
+    sizes = dict(traced.values_list("pk", "last_seq")[:limit])
     for batch in batches(sizes | dict(changed.values_list("pk", "last_seq")[:limit])):
         summarize(batch)
+
+
+def _rested() -> QuerySet[Conversation]:
+    """A summary is made from all the lines, so a long chat's is not made again after each of them."""
+    is_short = Q(last_seq__lte=LONG_LINES)
+    return _WRITTEN.filter(is_short | Q(summary=None) | Q(summary__updated_at__lt=timezone.now() - LONG_REST))
 
 
 def backlog() -> int:
@@ -72,7 +81,7 @@ def require_summaries() -> None:
 def catch_up(*, rebuild: bool = False, progress: Callable[[int], object] = int) -> int:
     """Bring every summary up to date now, and return how many were made. `progress` hears it meanwhile."""
     made = 0
-    for count in _round(UUID(int=0), rebuild=rebuild):
+    for count in _round(UUID(int=0), _WRITTEN.all, rebuild=rebuild):
         progress(made := made + count)
     return made
 
@@ -81,7 +90,10 @@ class Sweeper:
     """Its first round is quick, since anything may have happened while no process ran."""
 
     def __init__(self) -> None:
-        self._steps, self._is_first_round = _round(uuid4()), True  # Workers start at different places.
+        self._steps, self._is_first_round = (
+            _round(uuid4(), _rested),
+            True,
+        )  # Workers start at different places.
 
     def sweep(self) -> None:
         summarize_recent(CHECKED_AT_ONCE)
@@ -89,16 +101,18 @@ class Sweeper:
         for made in self._steps:
             if time.monotonic() > deadline or not (made or self._is_first_round):
                 return
-        self._steps, self._is_first_round = _round(uuid4()), False
+        self._steps, self._is_first_round = _round(uuid4(), _rested), False
 
 
-def _round(start: UUID, *, rebuild: bool = False) -> Iterator[int]:
+def _round(
+    start: UUID, among: Callable[[], QuerySet[Conversation]], *, rebuild: bool = False
+) -> Iterator[int]:
     """Go once through all conversations in small steps, and yield how many summaries each has made."""
     for half in (_WRITTEN.filter(pk__gte=start), _WRITTEN.filter(pk__lt=start)):
         rest = half = half.order_by("pk")
         while ids := list(rest.values_list("pk", flat=True)[:CHECKED_AT_ONCE]):
-            span = _WRITTEN.filter(pk__range=(ids[0], ids[-1]))
-            due = dict((span if rebuild else _stale(span, ids)).values_list("pk", "last_seq"))
+            stale = ids if rebuild else set(ids).difference(_fresh(ids[0], ids[-1]))
+            due = dict(among().filter(pk__in=stale).values_list("pk", "last_seq"))
             for batch in batches(due):
                 summarize(batch)
                 yield len(batch)
@@ -107,17 +121,17 @@ def _round(start: UUID, *, rebuild: bool = False) -> Iterator[int]:
             rest = half.filter(pk__gt=ids[-1])
 
 
-def _stale(span: QuerySet[Conversation], ids: list[UUID]) -> QuerySet[Conversation]:
+def _fresh(first: UUID, last: UUID) -> Iterable[UUID]:
     traces = Turn.objects.filter(conversation=OuterRef("pk")).values("conversation").annotate(n=Count("*"))
-    fresh = span.filter(
-        summary__pk__gte=ids[0],  # Or the planner reads every summary.
-        summary__pk__lte=ids[-1],
+    return _WRITTEN.filter(
+        pk__range=(first, last),
+        summary__pk__gte=first,  # Or the planner reads every summary.
+        summary__pk__lte=last,
         summary__last_seq=F("last_seq"),
         summary__updated_at=F("updated_at"),
         summary__traces=Coalesce(Subquery(traces.values("n")), 0),
         summary__search_text__customer=WHO,
-    )
-    return span.exclude(pk__in=fresh.values("pk"))
+    ).values_list("pk", flat=True)
 
 
 def batches(sizes: dict[UUID, int], most: int = BATCH) -> Iterator[list[UUID]]:

@@ -1,7 +1,7 @@
 """Cut folded text into the tokens that the search index holds. A search asks for their beginnings.
 
 | Text | Tokens | So it is found by |
-| a word | itself | its start |
+| a word, a symbol or an emoji | itself | its start |
 | a code, such as ord-1042 | each of its endings | any part |
 | Chinese, or another script without spaces | each character with the next | any part |
 """
@@ -19,11 +19,13 @@ ANYTHING = "*"
 _PAIRS = re.compile(rf"(?=([{UNSPACED}]{{1,2}}))")
 _CHAINS = re.compile(rf"{LETTER}+(?:[-_/]{LETTER}+)*")
 _JOINTS = re.compile("[-_/]")
+_SYMBOLS = re.compile("[$+<=>^|~¢-¥\u20a0-\u2bff\U0001f000-\U0001faff]")
 _DIGIT = re.compile(r"\d")
 
 
 def index_tokens(folded: str) -> str:
     tokens = set() if folded.isascii() else set(_PAIRS.findall(folded))
+    tokens.update(_SYMBOLS.findall(folded))
     for chain in set(_CHAINS.findall(folded)):
         if chain.isalpha():
             tokens.add(chain[:MAX_LENGTH])
@@ -37,7 +39,7 @@ def index_tokens(folded: str) -> str:
 def query_tokens(folded: str) -> list[str]:
     """Text that holds `folded` has a token that begins with each of these."""
     pairs = _PAIRS.findall(folded)
-    tokens = [pair for pair in pairs if len(pair) == 2] or pairs
+    tokens = ([pair for pair in pairs if len(pair) == 2] or pairs) + _SYMBOLS.findall(folded)
     for chain in _CHAINS.findall(folded):
         if _DIGIT.search(chain):  # Its end tells it from other codes better than its start.
             tokens += [chain[:MAX_LENGTH], chain[-MAX_LENGTH:].lstrip("-_/")]

@@ -9,11 +9,11 @@ from support.conversations.ownership import take_over
 from support.conversations.revisions import redact_message
 from support.conversations.wishes import end_chat, rate, request_person
 from support.ops.housekeeping import sweep
-from support.review import summaries
+from support.review import summaries, sweeping
 from support.review.actions import current_summary, mark_reviewed, mark_unreviewed, next_to_review
 from support.review.deriving import derive
 from support.review.models import PERSON, SearchText, Summary
-from support.review.sweeping import Sweeper, backlog, catch_up
+from support.review.sweeping import Sweeper, backlog, catch_up, summarize_recent
 from support.turns.models import Turn
 from tests.helpers.desk import settle
 from tests.helpers.provider import call, hand_off
@@ -90,13 +90,25 @@ def test_the_sweeper_finds_old_changes_and_a_slow_reader_brings_back_nothing_red
     turn = Turn.objects.defer(None).get()
     turn.pk, turn.outcome, turn.needs_review = None, "stopped", True
     turn.save()
+    summarize_recent()
+    summary = Summary.objects.get(pk=chat.id)
+    assert (summary.turns, summary.cost, summary.reasons) == (1, 2 * turn.cost, ["guardrail"])
     Customer.objects.update(name="Cleopatra")
     Sweeper().sweep()
     assert all("cleopatra" in text.folded for text in SearchText.objects.all())
-    summary = Summary.objects.get(pk=chat.id)
-    assert (summary.turns, summary.cost, summary.reasons) == (1, 2 * turn.cost, ["guardrail"])
 
     read_before = [derive(source) for source in summaries._read([chat.id])]
     redact_message(chat.id, 1, by=desk.remy)
     summaries._store(read_before)
     assert "swordfish" not in str(list(SearchText.objects.values()))
+
+
+def test_a_long_chat_is_summarized_less_often_and_still_in_the_end(desk, write, monkeypatch):
+    pk = write(*["Hello"] * 201)
+    summarize_recent()
+    post_note(pk, "One more", author=desk.olga)
+    Sweeper().sweep()
+    assert Summary.objects.get().last_seq == 201
+    monkeypatch.setattr(sweeping, "LONG_REST", timedelta(0))
+    summarize_recent()
+    assert (Summary.objects.get().last_seq, catch_up()) == (202, 0)
