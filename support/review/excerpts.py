@@ -47,10 +47,17 @@ def _best_lines(search: Search, folded: str) -> Iterator[int]:
     """The first line with the most terms, then one for the terms that it lacks."""
     lines, missing = folded.split("\n")[1:], set(search.terms)
     for _ in range(MAX_LINES):
-        held = [{term for term in missing if term in line and any(_spans(term, line))} for line in lines]
-        if not (best := max(held, key=len, default=set())):
+        best_seq, best = 0, set[str]()
+        for seq, line in enumerate(lines, 1):
+            if best == missing:
+                break
+            if len(held := {term for term in missing if term in line and any(_spans(term, line))}) > len(
+                best
+            ):
+                best_seq, best = seq, held
+        if not best:
             return
-        yield held.index(best) + 1
+        yield best_seq
         missing -= best
 
 

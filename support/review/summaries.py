@@ -42,8 +42,9 @@ def follow_revision(conversation: Conversation, events: list[Event], **_: Any) -
         summarize([conversation.pk])
 
 
-def follow_customer(instance: Customer, created: bool, **_: Any) -> None:
-    if not created:
+def follow_customer(instance: Customer, created: bool, update_fields: object, **_: Any) -> None:
+    """For an edit in the admin. Each sign-in saves some fields too, and leaves any change to the sweeper."""
+    if not created and update_fields is None:
         summarized = Summary.objects.filter(conversation__customer=instance)
         transaction.on_commit(partial(summarize, summarized.values_list("pk", flat=True)), robust=True)
 

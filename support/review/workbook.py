@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
+from string import ascii_uppercase
 from xml.sax.saxutils import escape
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -58,7 +59,7 @@ class _Pipe(bytearray):
 
 
 def stream_workbook(widths: dict[str, int], rows: Iterable[Sequence[Value]]) -> Iterator[bytes]:
-    """Rows that do not fit a sheet go on in the next. Text is never a formula."""
+    """Of up to 26 columns. Rows that do not fit a sheet go on in the next. Text is never a formula."""
     pipe, rows = _Pipe(), iter(rows)
     row, sheets = next(rows, None), 0
     with ZipFile(pipe, "w", ZIP_DEFLATED, compresslevel=3) as book:
@@ -68,7 +69,7 @@ def stream_workbook(widths: dict[str, int], rows: Iterable[Sequence[Value]]) -> 
                 size, number = sheet.write(_sheet_head(widths).encode()), 1
                 while row is not None and number < MAX_ROWS and size < MAX_SHEET_BYTES:
                     number += 1
-                    size += sheet.write(f'<row r="{number}">{"".join(map(_cell, row))}</row>'.encode())
+                    size += sheet.write(_row(number, map(_cell, row)).encode())
                     if len(pipe) >= CHUNK_BYTES:
                         yield pipe.drain()
                     row = next(rows, None)
@@ -78,18 +79,30 @@ def stream_workbook(widths: dict[str, int], rows: Iterable[Sequence[Value]]) -> 
     yield pipe.drain()
 
 
+def _row(number: int, cells: Iterable[str]) -> str:
+    """Excel can do without a cell's address, but other readers cannot."""
+    place = f'{number}" '
+    written = [
+        f'<c r="{column}{place}{cell}</c>'
+        for column, cell in zip(ascii_uppercase, cells, strict=False)
+        if cell
+    ]
+    return f'<row r="{number}">{"".join(written)}</row>'
+
+
 @lru_cache(maxsize=64)  # A row repeats much of the one before.
 def _cell(value: Value) -> str:
+    """What follows its address."""
     if isinstance(value, datetime):
-        return f'<c s="1"><v>{(value - _DAY_ZERO) / timedelta(days=1):.8f}</v></c>'
+        return f's="1"><v>{(value - _DAY_ZERO) / timedelta(days=1):.8f}</v>'
     if isinstance(value, int):
-        return f"<c><v>{value}</v></c>"
+        return f't="n"><v>{value}</v>'
     if not value:
-        return "<c/>"
+        return ""
     if len(value) > MAX_CELL // 2 and len(units := value.encode("utf-16-le", "replace")) > 2 * MAX_CELL:
         value = units[: 2 * (MAX_CELL - len(CUT))].decode("utf-16-le", "ignore") + CUT
     text = _UNWRITABLE.sub(lambda match: f"_x{ord(match[0]):04X}_", escape(value))
-    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+    return f't="inlineStr"><is><t xml:space="preserve">{text}</t></is>'
 
 
 def _sheet_head(widths: dict[str, int]) -> str:
@@ -97,11 +110,11 @@ def _sheet_head(widths: dict[str, int]) -> str:
         f'<col min="{n}" max="{n}" width="{width}" customWidth="1"/>'
         for n, width in enumerate(widths.values(), 1)
     )
-    header = "".join(f'<c s="2" t="inlineStr"><is><t>{escape(name)}</t></is></c>' for name in widths)
+    header = _row(1, (f's="2" {_cell(name)}' for name in widths))
     return (
         f'{_XML}<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0">'
         '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
-        f'<cols>{columns}</cols><sheetData><row r="1">{header}</row>'
+        f"<cols>{columns}</cols><sheetData>{header}"
     )
 
 

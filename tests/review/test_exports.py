@@ -53,8 +53,14 @@ def test_r2_the_command_writes_chinese_and_no_formula_in_each_format(desk, write
     assert cut.endswith("🙂… [cut]")
     assert len(cut.encode("utf-16-le")) // 2 <= 32_767
 
-    with pytest.raises(CommandError, match="outcome: “good” is not one of"):
-        exported("one.csv", "--outcome=good")
+    for option, cause in {
+        "--outcome=good": "outcome: “good” is not one of",
+        "--team=": "it is empty",
+        "--filter=https://desk.example/admin/": "no filter",
+        "--format=xlsx": "ends in .csv",
+    }.items():
+        with pytest.raises(CommandError, match=cause):
+            exported("one.csv", option)
     assert (tmp_path / "one.csv").read_bytes() == data
     audited = [entry.details for entry in AuditEntry.objects.filter(action="transcripts.exported")]
     assert len(audited) == 3

@@ -84,6 +84,9 @@ def test_r3_revised_text_stops_matching_without_a_sweep(desk, write):
     assert not re.search("swordfish|芝麻", everything_stored())
     correct_message(pk, 3, "Call me Ahab", by=desk.remy)
     assert (chosen(q="ishmael"), chosen(q="ahab")) == ([], [pk])
+    desk.cleo.name = "Queequeg"
+    desk.cleo.save()
+    assert chosen(q="queequeg") == [pk]
 
 
 def test_each_filter_selects_and_a_bad_one_is_refused_everywhere(desk, write):

@@ -1,5 +1,6 @@
 import sys
 import time
+from argparse import ArgumentTypeError
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -28,10 +29,18 @@ class Command(DeskCommand):
         export.add_argument("--format", choices=CONTENT_TYPES, help="by default the file's ending, or jsonl")
         export.add_argument("--output", type=Path, metavar="FILE", help="write here, not to standard output")
         filters = export.add_argument_group("filters")
-        filters.add_argument("--filter", default="", metavar="URL", help="a list's address, or its query")
+        filters.add_argument("--filter", type=_given, metavar="URL", help="a list's address, or its query")
         for name, field in FIELDS.items():
             flags = ["--search", "--q"] if name == "q" else [f"--{name}"]
-            filters.add_argument(*flags, dest=name, action="append", default=[], help=str(field.help_text))
+            filters.add_argument(
+                *flags,
+                dest=name,
+                metavar="WORDS" if name == "q" else None,
+                type=_given,
+                action="append",
+                default=[],
+                help=str(field.help_text),
+            )
 
     def handle(self, action: str, **options: Any) -> None:
         if action == "reindex":
@@ -41,8 +50,8 @@ class Command(DeskCommand):
             self._export(_filter(options), _format(options["format"], options["output"]), options["output"])
 
     def _export(self, chosen: Filter, form: str, output: Path | None) -> None:
-        catch_up(progress=self._reporter("Indexed {:,} conversations"))
         selection = chosen.selection()
+        catch_up(progress=self._reporter("Indexed {:,} conversations"))
         export = Export(format=form, total=selection.count())
         audit_export(export, chosen, by=None)
         chunks = export_chunks(selection, form, self._reporter(f"Exported {{:,}} of {export.total:,}"))
@@ -64,14 +73,23 @@ class Command(DeskCommand):
         return report
 
 
+def _given(text: str) -> str:
+    """A shell variable that is not set must not export everything."""
+    if not text.strip():
+        raise ArgumentTypeError("it is empty. Give a value, or leave the option out")
+    return text
+
+
 def _filter(options: dict[str, Any]) -> Filter:
-    address, _, query = options["filter"].partition("?")
-    if "/review/" in address:  # The queue holds what is not reviewed.
-        query += "&reviewed=no"
-    elif not query and "/admin/" not in address:
-        query = address
-    flags = urlencode({name: options[name] for name in FIELDS}, doseq=True)
-    return Filter(QueryDict(f"{query}&{flags}"), beside=["after"])
+    address, _, query = (options["filter"] or "").partition("?")
+    if address and not address.endswith(("/conversation/", "/conversation/review/")):
+        query = options["filter"]
+    data = QueryDict(
+        f"{query}&{urlencode({name: options[name] for name in FIELDS}, doseq=True)}", mutable=True
+    )
+    if address.endswith("/review/"):
+        data.setdefault("reviewed", "no")
+    return Filter(data, beside=["after"])
 
 
 def _format(given: str | None, output: Path | None) -> str:
@@ -93,14 +111,15 @@ def _print(chunks: Iterable[bytes]) -> None:
 
 
 def _write(chunks: Iterable[bytes], output: Path) -> None:
-    is_a_device = output.exists() and not output.is_file()
-    unfinished = output if is_a_device else Path(f"{output}.part")  # A failure must not cost an earlier one.
+    in_place = output.is_symlink() or (output.exists() and not output.is_file())  # Such as /dev/stdout.
+    unfinished = output if in_place else Path(f"{output}.part")  # A failure must not cost an earlier one.
     try:
         with unfinished.open("wb") as file:
             file.writelines(chunks)
-        unfinished.replace(output)
+        if not in_place:
+            unfinished.replace(output)
     except OSError as error:
         raise CommandError(f"{output} cannot be written: {error.strerror}.") from None
     finally:
-        if not is_a_device and unfinished.exists():
+        if not in_place and unfinished.exists():
             unfinished.unlink()
