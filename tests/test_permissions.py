@@ -44,7 +44,10 @@ PAGES = [
     (r"admin/studio/.*|admin/definitions/rule/try/|admin/knowledge/article/import/", EDITOR),
     (r"admin/knowledge/article/try/", READERS | EDITOR),
     (r"admin/dashboard/", {"editor", "reviewer"}),
+    (r"admin/evals/run/<int:pk>/cancel/", EDITOR),
+    (r"admin/evals/.*", {"editor", "reviewer"}),
     (r"admin/orders/order/import/.*", SHOP),
+    (r"admin/conversations/conversation/(review|export)/.*", {"reviewer"}),
     (r"admin/conversations/conversation/<uuid:pk>/turns/.*/calls/.*", READERS),
     (r"admin/conversations/conversation/<uuid:pk>/(messages|turns|reviewed)/.*", {"reviewer"}),
 ]
@@ -58,6 +61,8 @@ MODELS = {
     "release": ({"editor", "reviewer"}, NOBODY),
     "article": (READERS | EDITOR, EDITOR),
     "cannedreply": (EDITOR | OPERATOR, EDITOR | OPERATOR),
+    "case": ({"editor", "reviewer"}, {"editor", "reviewer"}),
+    "run": ({"editor", "reviewer"}, EDITOR),
     "tag": (OPERATOR, OPERATOR),
 }
 CALLS = {
@@ -70,6 +75,8 @@ CALLS = {
     "post /orders": (SHOP, {"orders": [ORDER | {"order_id": "A-1"}]}),
     "put /orders/{order_id}": (SHOP, ORDER),
     "get /orders/{order_id}": (READERS | SHOP, None),
+    "get /transcripts": (READERS, None),
+    "get /transcripts/{id}": (READERS, None),
     "get /refunds": (READERS, None),
     "get /refunds/{id}": (READERS, None),
     "post /refunds/{id}/approve": (APPROVER, {}),
@@ -157,7 +164,7 @@ def who_may(route):
     viewers, editors = MODELS.get(stock[1], (NOBODY, NOBODY))
     if stock[2] == "<path:object_id>/":
         return STAFF, STAFF  # A redirect.
-    if route == "admin/orders/order/<path:object_id>/delete/":
+    if stock[1] in ("order", "run") and route.endswith("/delete/"):
         return NOBODY, NOBODY
     if stock[2].endswith(("add/", "delete/")):
         return editors, editors

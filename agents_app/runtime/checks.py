@@ -114,7 +114,7 @@ def _expected_language(turn: TurnState) -> tuple[str, ...]:
     return (written,) if written else ()
 
 
-class _Verdict(Listener):
+class YesOrNo(Listener):
     def accept(self, answer: Answer) -> str:
         if not (match := _VERDICT.match(reply_text(self.raw, ()))):
             raise ProviderError("the judge said neither yes nor no")
@@ -133,5 +133,5 @@ async def _judge(turn: TurnState, rule: RuleSpec, subject: Subject) -> Finding |
     # Well within the turn's own limit, so that a slow judge is on record as a failed check.
     async with asyncio.timeout(MAX_JUDGE_SECONDS), turn.judging:
         # A copy: a model that is a poor judge may still be a good agent.
-        verdict = await ask_model(turn, choice, request, _Verdict, set(turn.failed_providers))
+        verdict = await ask_model(turn, choice, request, YesOrNo, set(turn.failed_providers))
     return Finding("the judge said yes", verdict.reason) if verdict.is_yes else None

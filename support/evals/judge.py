@@ -3,7 +3,7 @@
 import asyncio
 
 from agents_app.runtime.asking import ModelChoice, ask_model
-from agents_app.runtime.checks import MAX_JUDGE_SECONDS, _Verdict
+from agents_app.runtime.checks import MAX_JUDGE_SECONDS, YesOrNo
 from agents_app.runtime.history import to_json
 from agents_app.runtime.prompts import judge_instructions
 from agents_app.runtime.providers.base import lone_request
@@ -30,7 +30,7 @@ async def judge(rubric: str, seen: Observed, spec: TeamSpec, context: Context, s
     turn.agent = turn.agent.model_copy(update={"name": "Judge"})
     try:
         async with asyncio.timeout(MAX_JUDGE_SECONDS):
-            verdict = await ask_model(turn, ModelChoice("", "", ModelOptions()), request, _Verdict, set())
+            verdict = await ask_model(turn, ModelChoice("", "", ModelOptions()), request, YesOrNo, set())
     finally:
         outputs = [turn.outputs.get_nowait() for _ in range(turn.outputs.qsize())]
         steps += [output for output in outputs if isinstance(output, Step)]

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils.text import Truncator
 from django.utils.translation import gettext
 
 from agents_app.runtime.context import fitting_updates
@@ -46,7 +47,7 @@ def save_as_case(
         check_room(conversation.team, 1)
         case = Case(team_id=conversation.team_id, conversation=conversation, through_seq=messages[-1].seq)
         case.data = {
-            "name": _free_name(conversation, messages[-1].seq),
+            "name": _free_name(conversation, messages[-1]),
             "messages": [message.text for message in messages],
             "customer": "signed_in" if conversation.customer.external_id else "guest",
             "context": _shop_context(conversation, spec, messages[-1].seq),
@@ -85,11 +86,12 @@ def _lines_through(conversation: Conversation, seq: int) -> list[Entry]:
     return [*before, *(entry for entry in turn if entry.kind != Kind.CUSTOMER)]
 
 
-def _free_name(conversation: Conversation, seq: int) -> str:
+def _free_name(conversation: Conversation, message: Entry) -> str:
     """An imported copy of an earlier save may have the short one."""
-    short = f"{conversation.pk.hex[:8]} #{seq}"
+    words, seq = Truncator(" ".join(message.text.split())).chars(50), message.seq
+    short = f"{words} ({conversation.pk.hex[:8]} #{seq})"
     taken = Case.objects.filter(team=conversation.team_id, data__name=short).exists()
-    return f"{conversation.pk.hex} #{seq}" if taken else short
+    return f"{words} ({conversation.pk.hex} #{seq})" if taken else short
 
 
 def _shop_context(conversation: Conversation, spec: TeamSpec, seq: int) -> dict[str, str]:

@@ -9,6 +9,7 @@ from support.conversations.models import Conversation, Tag
 from support.desk.models import CannedReply
 from support.knowledge.models import Article
 from support.tickets.models import Ticket
+from tests.evals.helpers import add_case, played
 
 from .teams import EVERY_PART
 
@@ -24,6 +25,8 @@ def add_one_of_everything(desk):
     ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
     CannedReply.objects.create(shortcut="hi", text="Hello")
     Tag.objects.create(name="vip")
+    case = add_case(desk.team, "Do my homework", blocked=True)
+    played(case.team)
     for model, model_admin in admin.site._registry.items():
         if isinstance(model_admin, SingletonAdmin):
             model.objects.get_or_create(pk=1)
