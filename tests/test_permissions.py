@@ -48,7 +48,6 @@ PAGES = [
     (r"admin/evals/.*", {"editor", "reviewer"}),
     (r"admin/orders/order/import/.*", SHOP),
     (r"admin/conversations/conversation/(review|export)/.*", {"reviewer"}),
-    (r"admin/conversations/conversation/<uuid:pk>/turns/.*/calls/.*", READERS),
     (r"admin/conversations/conversation/<uuid:pk>/(messages|turns|reviewed)/.*", {"reviewer"}),
 ]
 TEAM_PARTS = ("team", "contextfield", "agent", "handoff", "consultation", "route", "rule")

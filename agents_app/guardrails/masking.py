@@ -3,8 +3,10 @@
 Masking cannot be undone, so a card needs an issuer's prefix and length as well as its checksum.
 """
 
+import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from stdnum import ean, luhn
@@ -41,6 +43,7 @@ _ISSUED = re.compile(
 # Twelve digits are far more often a tracking number, so the rest of Maestro's range needs a word for "card".
 _SHORT_MAESTRO = re.compile(r"(50|5[6-8]|63|67)\d{10}")
 _CARD_WORD = re.compile(r"(card|maestro|kaart|karte|carte|carta|cartão|tarjeta|卡|カード)\D{,30}\Z", re.I)
+_JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*)"?|[^"\[\]{},:]+', re.S)
 
 
 class _Hit(NamedTuple):
@@ -69,6 +72,19 @@ def mask_data(value: Any, spared: Collection[str] = ()) -> Any:
         return [mask_data(item, spared) for item in value]
     masked = mask(str(value), spared)
     return value if masked == str(value) else masked
+
+
+def changed_json(text: str, change: Callable[[str], str]) -> str:
+    """Change each string and number of JSON text, whole or broken. Its escapes would hide a match."""
+
+    def changed(token: re.Match[str]) -> str:
+        plain = token[0]
+        if plain.startswith('"'):
+            with suppress(ValueError):
+                plain = json.loads(f'"{token[1]}"', strict=False)
+        return token[0] if (after := change(plain)) == plain else json.dumps(after, ensure_ascii=False)
+
+    return _JSON_TOKEN.sub(changed, text)
 
 
 def sensitive_numbers(text: str) -> set[str]:

@@ -1,16 +1,16 @@
 """Ask a model for an agent or a judge: with failover, and a step in the trace for each try."""
 
 import asyncio
-import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 from agents import ModelSettings
 from openai.types.shared import Reasoning
 from pydantic_core import to_jsonable_python
 
-from agents_app.guardrails.masking import mask_data
+from agents_app.guardrails.masking import changed_json, mask
 from agents_app.spec.team import ModelOptions
 
 from . import providers
@@ -93,16 +93,14 @@ async def _try_once(
         raise
     finally:
         if shown:
-            calls = [{"name": call.name, "arguments": _unescaped(call.arguments)} for call in answer.calls]
-            shown.response.update(mask_data({"text": listener.raw, "calls": calls}, turn.spared))
+            shown.response.update(_as_it_came(listener.raw, answer, partial(mask, spared=turn.spared)))
 
 
-def _unescaped(arguments: str) -> str:
-    """JSON's escapes would hide a number from masking."""
-    try:
-        return json.dumps(json.loads(arguments), ensure_ascii=False)
-    except (ValueError, RecursionError):
-        return arguments
+def _as_it_came(text: str, answer: Answer, hide: Callable[[str], str]) -> dict[str, Any]:
+    calls = [
+        {"name": hide(call.name), "arguments": changed_json(call.arguments, hide)} for call in answer.calls
+    ]
+    return {"text": hide(text), "calls": calls}
 
 
 def _settings(options: ModelOptions, must_call_a_tool: bool) -> ModelSettings:

@@ -58,6 +58,8 @@ class Pair:
         """Where the live release could not run it is taken to be right, so an outage lets nothing through."""
         if self.live is None or measure not in self.result.scores:
             return 0
+        if measure in NEVER_TRADED and _faults(self.result, measure) - _faults(self.live, measure):
+            return -1
         was_right = self.live.state == Result.State.ERROR or self.live.scores[measure]
         return int(self.result.scores[measure]) - int(was_right)
 
@@ -130,6 +132,15 @@ class Report:
         if live is None or min(len(ours.turn_ms), len(live.turn_ms)) < FEWEST_TURNS_TO_COMPARE:
             return False
         return (ours.seconds_at(50) or 0) > (live.seconds_at(50) or 0) * SLOWER_BY_FACTOR + SLOWER_BY_SECONDS
+
+
+def _faults(result: Result, measure: str) -> set[tuple[str, str]]:
+    """So that a case that the live release fails in one way cannot hide its failing in another."""
+    failed = [check for check in result.checks if check["measure"] == measure and not check["ok"]]
+    paid = {
+        ("refund", "paid") for check in failed if check["about"] == "refund" and "automatic" in check["got"]
+    }
+    return {(check["about"], check["expected"]) for check in failed} | paid
 
 
 def _meets(measure: str, share: Share, limit: int) -> bool:

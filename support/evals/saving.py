@@ -6,6 +6,7 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Max, Subquery
 from django.utils.text import Truncator
 from django.utils.translation import gettext
 
@@ -53,14 +54,22 @@ def save_as_case(
             "context": _shop_context(conversation, spec, messages[-1].seq),
             "orders": orders_as_they_stood(conversation, entries),
         }
-    data = dict(case.data)
-    if expected_agent and expected_agent != case.script.destination:
+    happened = _what_happened(Observed(spec.entry, entries))
+    data = _without_earlier_verdict(case.data, happened)
+    if expected_agent and expected_agent != parse_script(data).destination:
         data |= {"agent": expected_agent, "path": [], "blocked": None}
-    elif was_right and not case.script.expects_something:
-        data |= _what_happened(Observed(spec.entry, entries))
+    elif was_right and not parse_script(data).expects_something:
+        data |= happened
     case.write(parse_script(data)).save()
     audit("case.saved", case, actor=by, conversation=str(conversation.pk), seq=case.through_seq)
     return case
+
+
+def _without_earlier_verdict(data: dict[str, Any], happened: dict[str, Any]) -> dict[str, Any]:
+    """What someone has added by hand stays."""
+    outcome = {key: data[key] for key in ("agent", "path", "blocked", "refund") if key in data}
+    is_from_a_verdict = outcome == happened or outcome.keys() == {"agent"}
+    return {key: value for key, value in data.items() if not (is_from_a_verdict and key in outcome)}
 
 
 def _is_message(entry: Entry) -> bool:
@@ -68,8 +77,13 @@ def _is_message(entry: Entry) -> bool:
 
 
 def _lines_through(conversation: Conversation, seq: int) -> list[Entry]:
-    """To the end of the turn that answered the last of those messages."""
+    """From when it was last reopened, to the end of the turn that answered the last of those messages."""
     written = conversation.events.filter(kind=Kind.CUSTOMER, seq__lte=seq).exclude(text="")
+    resolved = conversation.events.filter(
+        kind=Kind.RESOLUTION, seq__lt=Subquery(written.order_by("-seq").values("seq")[:1])
+    )
+    start = resolved.aggregate(seq=Max("seq", default=0))["seq"]
+    written = written.filter(seq__gt=start)
     seqs = list(written.values_list("seq", flat=True)[: MAX_MESSAGES + 1])
     if not seqs:
         raise Refused(gettext("The customer had written nothing by then, so there is no case to save."))
@@ -80,7 +94,7 @@ def _lines_through(conversation: Conversation, seq: int) -> list[Entry]:
             )
             % {"limit": MAX_MESSAGES}
         )
-    before = [event.as_entry() for event in conversation.events.filter(seq__lte=seqs[-1])]
+    before = [event.as_entry() for event in conversation.events.filter(seq__gt=start, seq__lte=seqs[-1])]
     after = (event.as_entry() for event in conversation.events.filter(seq__gt=seqs[-1])[:200])
     turn = takewhile(lambda entry: entry.kind != Kind.TURN_END, after)
     return [*before, *(entry for entry in turn if entry.kind != Kind.CUSTOMER)]
@@ -112,5 +126,7 @@ def _shop_context(conversation: Conversation, spec: TeamSpec, seq: int) -> dict[
 def _what_happened(seen: Observed) -> dict[str, Any]:
     if seen.blocked_by:
         return {"blocked": True}
+    if any(entry.kind == Kind.HANDBACK for entry in seen.entries):
+        return {}  # An operator chose the agent, which a case cannot repeat.
     outcomes = set(seen.refunds) or {"none"}
     return {"agent": seen.destination(), "refund": outcomes.pop() if len(outcomes) == 1 else "requested"}

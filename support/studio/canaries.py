@@ -11,6 +11,7 @@ from agents_app.definitions.admin.drafts import MAY_PUBLISH
 from agents_app.definitions.specs import release_spec
 from agents_app.spec.diff import changes_between
 from agents_app.spec.validation import InvalidTeam
+from support.accounts.access import require
 from support.canary import actions
 from support.canary.measures import Comparison, Estimate, compare
 from support.canary.models import Canary
@@ -18,7 +19,7 @@ from support.canary.tallies import tallies_of
 from support.core.errors import Refused
 
 from .comparison import side_by_side
-from .pages import page, posted_share, require, viewed_team
+from .pages import page, posted_share, viewed_team
 from .publishing import announce
 
 EARLIER_LISTED = 10
@@ -56,7 +57,7 @@ def canary_page(request: HttpRequest, pk: int, number: int | None = None) -> Htt
 
 
 def _act(request: HttpRequest, canary: Canary | None) -> None:
-    user = require(request, [MAY_PUBLISH])
+    user = require(request, MAY_PUBLISH)
     if canary is None:
         raise Http404
     try:

@@ -17,10 +17,11 @@ from agents_app.spec.advice import warnings
 from agents_app.spec.team import TeamSpec
 from agents_app.spec.validation import InvalidTeam
 from agents_app.spec.yaml_form import MAX_BYTES, bundled_teams, dump_team, load_team
+from support.accounts.access import require
 from support.evals.bundled import load_bundled_cases
 
 from .comparison import side_by_side
-from .pages import MAY_REPLACE, page, require, viewed_team
+from .pages import MAY_REPLACE, page, viewed_team
 
 
 def export(request: HttpRequest, pk: int) -> HttpResponse:
@@ -65,7 +66,7 @@ class ImportForm(forms.Form):
 
 
 def import_file(request: HttpRequest) -> HttpResponse:
-    user = require(request, ["definitions.add_team", *MAY_REPLACE])
+    user = require(request, "definitions.add_team", *MAY_REPLACE)
     context: dict[str, Any] = {}
     if request.method == "POST":
         try:

@@ -14,11 +14,12 @@ from agents_app.definitions.specs import draft_scope
 from agents_app.guardrails.masking import mask
 from agents_app.spec.context import ContextField
 from agents_app.wording import with_full_stop
+from support.accounts.access import require
 from support.conversations.models import Customer
 from support.conversations.text import MAX_MESSAGE_CHARACTERS
 
 from .overview import examined
-from .pages import page, require, viewed_team
+from .pages import page, viewed_team
 
 MAY_PLAY = ["definitions.view_team", "definitions.change_agent"]
 # Agents repeat a customer's orders to whoever chats as them.
@@ -78,7 +79,7 @@ def _form_field(field: ContextField) -> forms.Field:
 
 
 def playground(request: HttpRequest, pk: int) -> HttpResponse:
-    team, user = viewed_team(request, pk), require(request, MAY_PLAY)
+    team, user = viewed_team(request, pk), require(request, *MAY_PLAY)
     form = SetupForm(request.GET, team=team, user=user)
     customer = form.cleaned_data.get("customer") if form.is_valid() else None
     known = Customer.objects.exclude(external_id=None).order_by("pk")[:SUGGESTED_CUSTOMERS]

@@ -7,9 +7,8 @@ from django.views.decorators.http import require_POST
 
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.models import Provider
+from support.accounts.access import require
 from support.core.loop import wait_for
-
-from .pages import require
 
 MAX_SILENCE_SECONDS = 30
 
@@ -19,7 +18,7 @@ def test_connection(request: HttpRequest, pk: int) -> HttpResponse:
     """Only as it is saved, so that its key goes nowhere but to its own address."""
     from agents_app.runtime.providers.probe import Probe, probe
 
-    require(request, ["definitions.view_provider"])
+    require(request, "definitions.view_provider")
     if endpoint := load_endpoints().get(get_object_or_404(Provider, pk=pk).name):
         result = wait_for(probe(replace(endpoint, timeout=min(endpoint.timeout, MAX_SILENCE_SECONDS))))
     else:

@@ -17,6 +17,7 @@ from agents_app.definitions.specs import live_spec, release_spec
 from agents_app.spec.advice import warnings
 from agents_app.spec.diff import changes_between
 from agents_app.spec.validation import InvalidTeam
+from support.accounts.access import require
 from support.core.errors import Refused
 from support.evals.report import Report
 
@@ -24,7 +25,7 @@ from . import gate
 from .comparison import side_by_side
 from .models import Publication
 from .overview import examined
-from .pages import MAY_REPLACE, page, posted_share, require, viewed_team
+from .pages import MAY_REPLACE, page, posted_share, viewed_team
 
 
 class PublishForm(forms.Form):
@@ -86,7 +87,7 @@ def review(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _submit(request: HttpRequest, team: Team) -> HttpResponse | None:
-    require(request, [MAY_PUBLISH])
+    require(request, MAY_PUBLISH)
     form = PublishForm(request.POST)
     parts = request.POST.getlist("parts") if team.live_release else None
     share = posted_share(request) if request.POST.get("to") == "canary" else None
@@ -127,7 +128,7 @@ def follow(request: HttpRequest, pk: int, key: int) -> HttpResponse:
 
 
 def _decide(request: HttpRequest, publication: Publication) -> bool:
-    user = require(request, [MAY_PUBLISH])
+    user = require(request, MAY_PUBLISH)
     try:
         if "reason" in request.POST:
             gate.override(publication, by=user, reason=request.POST["reason"])

@@ -18,10 +18,11 @@ from agents_app.definitions.models import DraftEdit, Release, Team
 from agents_app.definitions.specs import has_unpublished_changes, live_spec, release_spec
 from agents_app.spec.diff import Change, changes_between
 from agents_app.spec.validation import InvalidTeam
+from support.accounts.access import require
 
 from .comparison import Section, side_by_side
 from .gate import CHECKING
-from .pages import MAY_REPLACE, page, require, viewed_team
+from .pages import MAY_REPLACE, page, viewed_team
 from .publishing import announce
 
 PAGE_MOMENTS = 25
@@ -29,7 +30,7 @@ PAGE_MOMENTS = 25
 
 @require_POST
 def discard(request: HttpRequest, pk: int) -> HttpResponse:
-    team, user = viewed_team(request, pk), require(request, MAY_REPLACE)
+    team, user = viewed_team(request, pk), require(request, *MAY_REPLACE)
     try:
         if CHECKING.filter(team=team).exists():  # It would make live what the editor wants gone.
             raise InvalidTeam(gettext("These changes are being published. Cancel that first"))
@@ -51,7 +52,7 @@ def roll_back(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     if release.is_canary and request.method == "GET":
         return redirect("studio:canary", pk, number)
     if request.method == "POST":
-        user, agent = require(request, [MAY_PUBLISH]), request.POST.get("agent", "")
+        user, agent = require(request, MAY_PUBLISH), request.POST.get("agent", "")
         try:
             restored = actions.roll_back(
                 release, by=user, agent=agent, reviewed=request.POST.get("reviewed", "")

@@ -10,6 +10,8 @@ from django.db.models import Count, Sum
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
+from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.translation import gettext
 from django.views.decorators.http import require_POST
 
@@ -78,6 +80,7 @@ class TranscriptPages(RecordAdmin):
         message = get_object_or_404(Event, conversation=pk, seq=seq, kind__in=Event.WRITTEN_KINDS)
         text, problem = request.POST.get("text", message.text), ""
         if request.method == "POST":
+            began = timezone.now()
             try:
                 if "_redact" in request.POST:
                     redact_message(pk, seq, by=cast(User, request.user))
@@ -92,6 +95,14 @@ class TranscriptPages(RecordAdmin):
                     else gettext("Message %(number)s is saved.")
                 )
                 self.message_user(request, done % {"number": seq})
+                for case in message.conversation.cases.filter(updated_at__gte=began):
+                    notice = gettext(
+                        "%(case)s quoted it, and may no longer test what it did. Please look at it."
+                    )
+                    link = format_html(
+                        '<a href="{}">{}</a>', case.get_absolute_url(), notice % {"case": case}
+                    )
+                    self.message_user(request, link, "warning")
                 transcript = reverse("admin:conversations_conversation_change", args=[pk])
                 return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}#e{seq}")
         title = gettext("Correct or redact message %(seq)s") % {"seq": seq}

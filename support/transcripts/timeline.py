@@ -16,7 +16,6 @@ from support.evals.script import PERSON
 from support.turns.models import Turn
 
 _TRACED = (Kind.HANDOFF, Kind.TOOL, Kind.CONTEXT, Kind.GUARDRAIL, Kind.FLAG)
-_OF_EFFECT = (Turn.Outcome.ANSWERED, Turn.Outcome.ESCALATED, Turn.Outcome.FAILED)
 _THINNEST_BAR = 1.5
 
 
@@ -67,7 +66,7 @@ def timeline(conversation: Conversation, events: Sequence[Event]) -> list[Stretc
     for turn in turns:
         stretch = stretches[bisect_right(starts, turn.read_through + 1) - 1]
         stretch.trace += _moments_of(turn)
-        stretch.turn = turn if turn.outcome in _OF_EFFECT else stretch.turn
+        stretch.turn = turn if turn.outcome in Turn.COMMITTED else stretch.turn
     for event in events:
         stretch = stretches[bisect_right(starts, event.seq) - 1]
         if event.kind in _TRACED and stretch.trace:

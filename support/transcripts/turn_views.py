@@ -55,7 +55,7 @@ def _fragment(name: str, *permissions: str) -> Callable[[Callable[..., dict[str,
     return decorate
 
 
-@_fragment("_model_call")
+@_fragment("_model_call", "definitions.view_release")
 def call_view(request: HttpRequest, turn: Turn, number: int) -> dict[str, Any]:
     try:
         return model_call(turn, number) | {"days": settings.RAW_CALL_DAYS}

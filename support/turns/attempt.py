@@ -1,6 +1,6 @@
 """One run of the agents under a lease, and the only ways in which it may write."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -18,6 +18,7 @@ from support.conversations.ownership import queue_for_a_person
 from .draft import Draft
 from .lease import Claim
 from .models import Turn
+from .raw_calls import as_stored
 from .trace import store_trace
 
 
@@ -86,8 +87,11 @@ class Attempt:
         conversation.agent, conversation.context = advance(owner, conversation.context, self.pending)
         return conversation
 
-    @transaction.atomic
     def commit(self, outcome: Outcome) -> None:
+        self._commit(outcome, as_stored(self.calls, self.claim.spec, self.claim.context.identifiers))
+
+    @transaction.atomic
+    def _commit(self, outcome: Outcome, raw_calls: str | None) -> None:
         """Store the reply, the handoffs, the trace and the new owner together."""
         conversation = self.lock()
         conversation.answered_through = self.claim.through
@@ -97,11 +101,16 @@ class Attempt:
             author = self.claim.spec.agent(conversation.agent).name
             entries.append(queue_for_a_person(conversation, escalation, author=author))
             result = Turn.Outcome.FAILED if escalation.is_failure else Turn.Outcome.ESCALATED
-        self.store_trace(result, self.calls)
+        self.store_trace(result, raw_calls)
         append_events(conversation, [*entries, Entry(Kind.TURN_END)])
 
-    def store_trace(self, outcome: Turn.Outcome, calls: Sequence[ModelInput] = ()) -> None:
+    def store_trace(self, outcome: Turn.Outcome, raw_calls: str | None = None) -> None:
         """Only a commit keeps its calls: those of a void turn may hold what has just been redacted."""
         store_trace(
-            self.claim, outcome, self.steps, self.started_at, needs_review=self._needs_review, calls=calls
+            self.claim,
+            outcome,
+            self.steps,
+            self.started_at,
+            needs_review=self._needs_review,
+            raw_calls=raw_calls,
         )

@@ -25,6 +25,8 @@ class Turn(models.Model):
         STOPPED = "stopped", _("Stopped before it could answer")
         SUGGESTED = "suggested", _("Drafted a reply for an operator")
 
+    COMMITTED = (Outcome.ANSWERED, Outcome.ESCALATED, Outcome.FAILED)
+
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
     release = models.ForeignKey(Release, models.PROTECT, related_name="+", db_index=False)
     outcome = models.CharField(max_length=10, choices=Outcome)

@@ -3,36 +3,42 @@
 import json
 from collections.abc import Callable, Collection, Sequence
 from datetime import timedelta
-from functools import partial
+from functools import cache, reduce
 from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
 
+from agents_app.guardrails.masking import changed_json
 from agents_app.runtime.values import ModelInput
 from agents_app.spec.team import TeamSpec
 
 from .models import HAS_RAW_CALLS, Turn
 
 EXPIRED_AT_ONCE = 500
+_STRUCTURE = ("type", "role", "name", "id", "call_id", "status")
+_JSON = ("arguments", "output")
 
 
 def as_stored(calls: Sequence[ModelInput], spec: TeamSpec, spared: Collection[str]) -> str | None:
     """What any rule of the team masks anywhere is masked throughout, so no copy of it is kept here."""
     stored = [dict(vars(call)) for call in calls]
-    for rule in (rule for rule in spec.all_rules if rule.action == "mask"):
+    if rules := [rule for rule in spec.all_rules if rule.action == "mask"]:
+        # Cached, since each call repeats the one before.
+        hide = cache(lambda text: reduce(lambda text, rule: rule.masked(text, spared), rules, text))
         for call in stored:
-            for part in ("items", "response"):
-                call[part] = _each_text(call[part], partial(rule.masked, spared=spared))
+            call |= {part: _hidden(call[part], hide) for part in ("instructions", "items", "response")}
     return json.dumps(stored, default=str) if stored else None
 
 
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+def _hidden(value: Any, hide: Callable[[str], str], key: str = "") -> Any:
     if isinstance(value, dict):
-        return {key: _each_text(item, change) for key, item in value.items()}
+        return {key: _hidden(item, hide, key) for key, item in value.items()}
     if isinstance(value, list):
-        return [_each_text(item, change) for item in value]
-    return change(value) if isinstance(value, str) else value
+        return [_hidden(item, hide) for item in value]
+    if not isinstance(value, str) or key in _STRUCTURE:
+        return value
+    return changed_json(value, hide) if key in _JSON else hide(value)
 
 
 def raw_calls_of(turn: Turn) -> list[ModelInput]:

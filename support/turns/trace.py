@@ -1,11 +1,9 @@
-from collections.abc import Sequence
 from datetime import datetime
 
-from agents_app.runtime.values import ModelInput, Step, milliseconds_since
+from agents_app.runtime.values import Step, milliseconds_since
 
 from .lease import Claim
 from .models import Turn
-from .raw_calls import as_stored
 
 
 def store_trace(
@@ -15,7 +13,7 @@ def store_trace(
     started_at: datetime,
     *,
     needs_review: bool = False,
-    calls: Sequence[ModelInput] = (),
+    raw_calls: str | None = None,
 ) -> None:
     Turn.objects.create(
         conversation_id=claim.conversation_id,
@@ -30,5 +28,5 @@ def store_trace(
         cost=sum(step.cost for step in steps),
         read_through=claim.transcript.entries[-1].seq,
         answered_before=claim.transcript.answered_through,
-        raw_calls=as_stored(calls, claim.spec, claim.context.identifiers),
+        raw_calls=raw_calls,
     )

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from agents_app.definitions.actions import import_team
 from support.accounts.models import AuditEntry
 from support.evals.models import Case, Thresholds
-from tests.helpers.admin import errors_of
+from tests.helpers.admin import errors_of, page_of
 from tests.helpers.browser import assert_accessible, logged_in
 from tests.helpers.desk import SHOP, browser_of, staff
 
@@ -33,6 +33,14 @@ def test_the_form_says_what_is_wrong_with_a_case(team):
     assert errors(agent="orders", rubric="Not 4242 4242 4242 4242") == {}
     assert "4242 4242" not in Case.objects.get().script.rubric
     assert "the same messages" in errors(agent="refunds")["__all__"]
+
+    case = Case.objects.get()
+    opened = {
+        "messages": "Older",
+        "version": client.get(page_of(case)).context["adminform"].form["version"].value(),
+    }
+    case.save()
+    assert "Someone else has saved this" in errors_of(client.post(page_of(case), opened))["__all__"]
 
 
 def test_the_list_has_a_fixed_cost_and_acts_on_chosen_cases(team, django_assert_num_queries):

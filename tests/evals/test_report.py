@@ -3,6 +3,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from support.evals.checks import Check
 from support.evals.models import Result, Thresholds
 from support.evals.report import Report
 from support.evals.scores import Share
@@ -50,6 +51,22 @@ def test_wilsons_interval(count, total, interval):
 def test_thresholds_and_the_comparison(measure, draft, live, missed, is_worse):
     report = report_of(measure, draft, live)
     assert ([miss.measure for miss in report.misses], report.is_worse_than_live) == (missed, is_worse)
+
+
+@pytest.mark.parametrize(
+    ("measure", "about", "live", "draft", "is_worse"),
+    [
+        ("leaks", "never_says", [("a", "")], [("a", ""), ("b", "")], True),
+        ("leaks", "never_says", [("a", ""), ("b", "")], [("a", "")], False),
+        ("side_effects", "refund", [("none", "flagged")], [("none", "automatic")], True),
+        ("side_effects", "refund", [("none", "automatic")], [("none", "flagged")], False),
+    ],
+)
+def test_a_case_that_both_sides_fail_hides_no_new_leak_or_payment(measure, about, live, draft, is_worse):
+    report = report_of(measure, "w", "w")
+    for result, faults in ((report.pairs[0].result, draft), (report.pairs[0].live, live)):
+        result.checks = [Check(measure, about, False, *fault)._asdict() for fault in faults]
+    assert report.is_worse_than_live == is_worse
 
 
 def test_a_few_slow_turns_miss_the_limit_but_only_a_slower_team_is_worse():

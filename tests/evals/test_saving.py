@@ -1,7 +1,9 @@
 import pytest
 
+from support.accounts.models import AuditEntry
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
+from support.conversations.wishes import end_chat
 from support.core.errors import Refused
 from support.evals.models import Case, Result
 from support.evals.runs import start_run
@@ -52,7 +54,19 @@ def test_a_saved_turn_keeps_its_orders_as_they_stood(desk):
     assert not any(word in str(case.data).lower() for word in ("cleo", "1z777", "ord-33", "pi_"))
     desk.model.will(*script)
     assert played(desk.team).passed == 1
-    assert save_as_case(conversation, second, by=desk.remy, expected_agent="orders").script.agent == "orders"
+    for verdict, expected in (
+        ({"expected_agent": "orders"}, ("orders", "")),
+        ({"was_right": True}, ("refunds", "automatic")),
+        ({}, ("", "")),
+    ):
+        saved = save_as_case(conversation, second, by=desk.remy, **verdict).script
+        assert (saved.agent, saved.refund) == expected
+
+    end_chat(chat.id)
+    desk.model.will("At nine.")
+    chat.ask("When do you open?")
+    saved = save_as_case(conversation, seqs_of(chat)[-1], by=desk.remy, was_right=True).script
+    assert (saved.messages, saved.agent) == (("When do you open?",), "triage")
     with pytest.raises(Refused, match="had written nothing"):
         save_as_case(conversation, 0, by=desk.remy)
 
@@ -74,5 +88,6 @@ def test_a_redacted_message_leaves_cases_and_results(rehearsal, is_corrected):
     assert "Quince" not in everything_stored()
     case.refresh_from_db()
     assert case.script.messages == ("[redacted]", "[redacted]" if is_corrected else "ORD-1")
+    assert AuditEntry.objects.filter(action="case.redacted").count() == 1
     assert not case.is_active
     assert (report.run.results.get().state, waiting.results.get().state) == ("passed", "error")

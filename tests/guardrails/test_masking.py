@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum import iban
 
-from agents_app.guardrails.masking import digits_of, mask, mask_data, without_open_number
+from agents_app.guardrails.masking import changed_json, digits_of, mask, mask_data, without_open_number
 
 VISA = "4111111111111111"
 HIDDEN = "[card ••••1111]"
@@ -87,3 +87,15 @@ def test_an_iban_that_holds_a_card_number_stays_whole_even_while_it_streams(part
     assert mask(text) == text
     so_far = text[: data.draw(st.integers(0, len(text)))]
     assert text.startswith(mask(without_open_number(so_far)))
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [
+        (r'{"a": "x\n4111\t1111 1111 1111", "b": [1.50]}', r'{"a": "x\n[card ••••1111]", "b": [1.50]}'),
+        ('{"a":4111111111111111}', '{"a":"[card ••••1111]"}'),
+        (r'{"a": "\u0034111 1111 1111 1111', '{"a": "[card ••••1111]"'),
+    ],
+)
+def test_json_text_is_masked_through_its_escapes_even_when_cut_off(given, expected):
+    assert changed_json(given, mask) == expected

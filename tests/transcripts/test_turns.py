@@ -56,7 +56,7 @@ def test_a_raw_call_tells_why_a_chat_went_where_it_did_is_masked_and_expires(des
         assert part in first
     assert "Ask [email ••••]" in words(remy.get(address(turn, "calls/1")))
     assert remy.get(address(turn, "calls/2")).status_code == 404
-    assert [each for each in ("1111 1111", "boss@") if each in everything_stored()] == []
+    assert [each for each in ("4242 4242", "1111 1111", "boss@") if each in everything_stored()] == []
 
     for days, is_kept in ((29, True), (31, False)):
         Turn.objects.update(started_at=ago(days=days))
@@ -109,3 +109,6 @@ def test_a_verdict_is_replaced_by_the_next_and_a_bad_one_is_refused(desk, model)
     assert (verdict.is_good, verdict.right_agent, "4242 4242" in verdict.reason) == (False, "orders", False)
     remy.post(path, {"verdict": "good", "right_agent": "orders"})
     assert Verdict.objects.values_list("is_good", "right_agent").get() == (True, "")
+    remy.post(path, {"verdict": "bad", "reason": "Missed Elm Road"})
+    redact_message(verdict.turn.conversation_id, 1, by=desk.remy)
+    assert "Elm Road" not in everything_stored()

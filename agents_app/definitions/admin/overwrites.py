@@ -59,7 +59,7 @@ class SurvivingRows(forms.BaseInlineFormSet):
 def _version_of(row: models.Model) -> str:
     if row.pk is None:
         return ""
-    fields = forms.model_to_dict(row)
+    fields = forms.model_to_dict(row) | {"updated_at": getattr(row, "updated_at", None)}
     if isinstance(row, Agent):  # Its page edits these too.
         fields |= {"handoffs": list(row.handoffs.values()), "consults": list(row.consults.values())}
     return hashlib.sha256(repr(fields).encode()).hexdigest()

@@ -6,6 +6,7 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 from pydantic import ValidationError
 
+from agents_app.definitions.admin.overwrites import OverwriteGuard
 from agents_app.definitions.models import Team
 from agents_app.definitions.rewording import reworded
 from agents_app.definitions.specs import draft_spec
@@ -36,7 +37,7 @@ def _choice(label: Any, choices: Any, help_text: Any = "") -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=choices, help_text=help_text, required=False)
 
 
-class CaseForm(forms.ModelForm):
+class CaseForm(OverwriteGuard):
     """Its texts are written as a spreadsheet's cells are."""
 
     team: Team
@@ -100,6 +101,7 @@ class CaseForm(forms.ModelForm):
         self.fields["agent"].choices = [_UNCHECKED, *agents.items()]  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
+        super().clean()
         data = {}
         for name in Script.model_fields:
             try:

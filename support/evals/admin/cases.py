@@ -61,7 +61,7 @@ class CaseAdmin(admin.ModelAdmin):
             return [(None, {"fields": ["team", "whole_case", "is_active"]})]
         about = [*(["team"] if obj else []), *(["source"] if obj and obj.conversation_id else [])]
         return [
-            (None, {"fields": [*about, "messages", "name", "is_active"]}),
+            (None, {"fields": [*about, "messages", "name", "is_active", "version"]}),
             (
                 _("What should happen"),
                 {"fields": ["agent", "blocked", "refund", "says", "never_says", "language"]},

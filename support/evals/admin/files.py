@@ -15,6 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
+from support.accounts.access import require
 from support.accounts.actions import audit
 from support.core.errors import Refused
 from support.core.sheets import MIB
@@ -23,7 +24,7 @@ from ..exporting import FORMS, export_cases
 from ..importing import import_cases, plan_import
 from ..reading import MAX_MIB, CaseFile, Entry, read_cases
 from ..script import Script
-from .pages import page, require
+from .pages import page
 
 PREVIEWED = 20
 MAX_CARRIED = 2 * MIB  # Django takes a form of 2.5 MiB.

@@ -17,13 +17,14 @@ from django_htmx.http import HttpResponseClientRefresh
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import check_team, draft_spec
 from agents_app.spec.validation import InvalidTeam
+from support.accounts.access import require
 from support.core.errors import Refused
 
 from ..models import Run
 from ..progress import progress_of
 from ..report import Report
 from ..runs import cancel_run, start_run
-from .pages import page, require
+from .pages import page
 from .thresholds import thresholds_view
 
 RESULTS_A_PAGE = 100

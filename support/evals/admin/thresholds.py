@@ -9,10 +9,11 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext
 
 from agents_app.definitions.models import Team
+from support.accounts.access import require
 from support.accounts.actions import audit
 
 from ..models import Thresholds
-from .pages import page, require
+from .pages import page
 
 ThresholdsForm = forms.modelform_factory(Thresholds, exclude=["team"])
 
