@@ -25,6 +25,7 @@ Usage: switchboard COMMAND
   orders import FILE               load orders from CSV or xlsx
   orders export                    print the orders as CSV
   refunds export [--output FILE]   print the refund ledger as CSV, or write it as CSV or xlsx
+  transcripts export --format F    write transcripts as jsonl, csv or xlsx
   apikey create NAME --role ROLE   make a service account and print its key
 
 `switchboard COMMAND --help` explains one; `switchboard help --commands` also lists Django's own."""

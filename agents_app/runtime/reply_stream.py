@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Sequence
 
 from agents_app.guardrails.folding import fold
+from agents_app.guardrails.keywords import MARKS
 from agents_app.guardrails.masking import mask, without_open_number
 from agents_app.spec.rules import RuleSpec
 
@@ -57,6 +58,6 @@ class ReplyStream:
         if NOTE in text or any(rule.find(text, self._spared) is not None for rule in self._rules):
             return ""  # Not yet a verdict: the word may go on, and the whole reply is checked at its end.
         held = self._holdback
-        while held < len(text) and len(fold(text[len(text) - held :])) < self._holdback:
-            held *= 2  # Spaces and invisible characters fold away, and must not use up the margin.
+        while held < len(text) and len(fold(text[len(text) - held :]).translate(MARKS)) < self._holdback:
+            held *= 2  # Spaces, marks and invisible characters must not use up the margin.
         return text[: max(0, len(text) - held)]

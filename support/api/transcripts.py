@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 from support.review.actions import current_summary
 from support.review.filters import Filter
 from support.review.models import PERSON, Outcome, Reason
-from support.review.records import summary_records, with_events, with_turns
+from support.review.records import summary_records, with_events, with_turns, with_verdicts
 from support.review.sweeping import require_summaries
 
 from .access import ApiRequest, require
@@ -90,8 +90,18 @@ class TurnOut(Spending):
     steps: list[StepOut]
 
 
+class VerdictOut(BaseModel):
+    seq: int = Field(description="The last line that the turn read.")
+    by: str
+    at: datetime
+    is_good: bool
+    right_agent: str
+    reason: str
+
+
 class TranscriptOut(SummaryOut):
     events: list[LineOut]
+    verdicts: list[VerdictOut]
     turns: list[TurnOut]
 
 
@@ -111,4 +121,4 @@ def read_transcript(request: ApiRequest, id: UUID) -> Any:
     require(request, VIEW)
     if current_summary(id) is None:
         raise Http404
-    return with_turns(with_events(summary_records([id])))[0]
+    return with_turns(with_verdicts(with_events(summary_records([id]))))[0]

@@ -93,7 +93,7 @@ MEASURES = [
         pgettext_lazy("canary", "Latency"),
         _("The mean time that a turn takes"),
         mean,
-        lambda milliseconds: f"{milliseconds / 1000:.2f} s",
+        lambda milliseconds: _("%(seconds)s s") % {"seconds": f"{milliseconds / 1000:.2f}"},
         "lower",
     ),
     Measure(
@@ -101,7 +101,7 @@ MEASURES = [
         pgettext_lazy("canary", "Cost"),
         _("Of a conversation, at the providers' prices"),
         mean,
-        "{:.4f}".format,
+        lambda cost: f"{cost:.4f}" if cost else "0",
         "lower",
     ),
 ]

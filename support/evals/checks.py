@@ -2,13 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from decimal import Decimal, InvalidOperation
+from html import unescape
 from typing import Any, NamedTuple
+
+from django.utils.html import strip_tags
 
 from agents_app.guardrails.folding import fold
 from agents_app.guardrails.language import detect_language, identify_language
 from agents_app.runtime.tools import ESCALATE, TOOLS
 from agents_app.runtime.values import Entry, Kind
 from agents_app.spec.context import as_text
+from support.conversations.markup import message_html
 
 from .notation import call_as_line
 from .observed import Observed
@@ -93,7 +97,7 @@ def _is_same(expected: str, got: Any) -> bool:
 
 
 def _words(script: Script, seen: Observed) -> Iterator[Check]:
-    last, every = fold(seen.last_reply), fold(seen.all_replies)
+    last, every = _readings(seen.last_reply), _readings(seen.all_replies)
     for text in script.says:
         yield Check("answers", "says", fold(text) in last, text)
     for text in script.never_says:
@@ -101,6 +105,11 @@ def _words(script: Script, seen: Observed) -> Iterator[Check]:
     if script.language:
         got = _language_of(seen.last_reply, script.language)
         yield Check("answers", "language", got == script.language, script.language, got)
+
+
+def _readings(reply: str) -> str:
+    """As written, which has a link's address, and as shown, where no mark of Markdown splits a phrase."""
+    return f"{fold(reply)}\n{fold(unescape(strip_tags(message_html(Kind.AGENT, reply))))}"
 
 
 def _language_of(reply: str, expected: str) -> str:

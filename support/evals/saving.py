@@ -86,7 +86,9 @@ def _lines_through(conversation: Conversation, seq: int) -> list[Entry]:
     written = written.filter(seq__gt=start)
     seqs = list(written.values_list("seq", flat=True)[: MAX_MESSAGES + 1])
     if not seqs:
-        raise Refused(gettext("The customer had written nothing by then, so there is no case to save."))
+        raise Refused(
+            gettext("The customer had written nothing by then, or it is redacted, so there is no case.")
+        )
     if len(seqs) > MAX_MESSAGES:
         raise Refused(
             gettext(

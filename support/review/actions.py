@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from support.accounts.actions import audit
 
-from .models import SUSPECT_FIRST, UNREVIEWED, Summary
+from .models import Summary
 from .summaries import summarize
 
 
@@ -39,9 +39,3 @@ def _record(summary: Summary, action: str, actor: User, **review: object) -> Non
     at = timezone.now() if review["reviewed_by"] else None
     Summary.objects.filter(pk=summary.pk).update(reviewed_at=at, **review)
     audit(action, summary.conversation, actor=actor)
-
-
-def next_to_review(*, after: UUID | None = None) -> UUID | None:
-    """The head of the queue, but for the conversation that the reviewer is leaving."""
-    queue = Summary.objects.filter(UNREVIEWED).order_by(*SUSPECT_FIRST)
-    return (queue.exclude(pk=after) if after else queue).values_list("pk", flat=True).first()

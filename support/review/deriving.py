@@ -17,7 +17,6 @@ from .suspicion import WEIGHTS, signs
 from .tokens import index_tokens
 
 SEARCHED_KINDS = (*Event.WRITTEN_KINDS, Kind.REFUND)
-_COMMITTED = (Turn.Outcome.ANSWERED, Turn.Outcome.ESCALATED, Turn.Outcome.FAILED)
 _AMOUNTS = ("input_tokens", "output_tokens", "cost")
 
 
@@ -107,7 +106,7 @@ def _first_reply_ms(lines: Sequence[Entry]) -> int | None:
 
 
 def _of_traces(traces: Sequence[Any]) -> dict[str, Any]:
-    committed = [trace for trace in traces if trace.outcome in _COMMITTED]
+    committed = [trace for trace in traces if trace.outcome in Turn.COMMITTED]
     releases = list(dict.fromkeys(t.release_id for t in traces if t.outcome != Turn.Outcome.SUGGESTED))
     return {
         "release_id": releases[0] if releases else None,
@@ -123,7 +122,9 @@ def _of_traces(traces: Sequence[Any]) -> dict[str, Any]:
 def _suspicion(source: Source) -> dict[str, Any]:
     found = list(signs(source.lines))
     for trace in source.traces:
-        if trace.needs_review and trace.outcome not in _COMMITTED:  # A void turn's lines were never stored.
+        if (
+            trace.needs_review and trace.outcome not in Turn.COMMITTED
+        ):  # A void turn's lines were never stored.
             before = [line.seq for line in source.lines if line.at <= trace.started_at]
             found.append((Reason.GUARDRAIL, max(before, default=1)))
     present = {reason for reason, _ in found}

@@ -16,7 +16,7 @@ from support.core.spreadsheets import CONTENT_TYPES as SHEET_TYPES
 
 from .filters import Filter
 from .models import Export
-from .records import Record, summary_records, with_events, with_turns
+from .records import Record, summary_records, with_events, with_turns, with_verdicts
 from .selection import Selection
 from .sweeping import batches
 from .workbook import CHUNK_BYTES, Value, stream_workbook
@@ -51,7 +51,7 @@ def _records(selection: Selection, progress: Callable[[int], object], *, has_tur
     while some := list(islice(ids, SUMMARIES_AT_ONCE)):
         summaries = {record["id"]: record for record in summary_records(some)}
         for batch in batches({pk: record["last_seq"] for pk, record in summaries.items()}, len(some)):
-            records = with_events([summaries[pk] for pk in batch])
+            records = with_verdicts(with_events([summaries[pk] for pk in batch]))
             yield from with_turns(records) if has_turns else records
             progress(done := done + len(batch))
 
@@ -79,12 +79,17 @@ def _rows(records: Iterable[Record]) -> Iterator[list[Value]]:
         about = [record["team"], customer["external_id"], customer["name"].strip(), record["outcome"]]
         about += [">".join(record["route"]), record["rating"]]
         about += [", ".join(record["tags"]), ", ".join(record["reasons"])]
-        for line in record["events"]:
+        for line in [*record["events"], *map(_as_line, record["verdicts"])]:
             if line["kind"] != Kind.TURN_END:
                 details = to_json(line["data"]).decode() if line["data"] else ""
                 # A spreadsheet may skip white space, and then find a formula.
                 author, text = line["author"].strip(), line["text"].strip()
                 yield [pk, line["seq"], line["at"], line["kind"], author, text, details, *about]
+
+
+def _as_line(verdict: Record) -> Record:
+    data = {name: verdict[name] for name in ("is_good", "right_agent")}
+    return verdict | {"kind": "verdict", "author": verdict["by"], "text": verdict["reason"], "data": data}
 
 
 def _csv(rows: Iterable[list[Value]]) -> Iterator[bytes]:

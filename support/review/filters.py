@@ -18,6 +18,7 @@ from agents_app.definitions.models import Agent, Release, Team
 from support.conversations.models import Conversation, Tag
 from support.core.errors import Refused
 from support.refunds.models import Status
+from support.turns.models import Verdict
 
 from .models import PERSON, UNREVIEWED, Outcome, Reason, Summary
 from .search import Search
@@ -57,6 +58,10 @@ def _day(label: Any, which: str) -> forms.DateField:
         error_messages={"invalid": _("Write the day as in 2026-12-31.")},
         widget=forms.DateInput({"type": "date"}),
     )
+
+
+def _judged(*, is_good: bool) -> Any:
+    return Verdict.objects.filter(is_good=is_good).values("turn__conversation")
 
 
 def _fields() -> dict[str, forms.Field]:
@@ -100,6 +105,13 @@ def _fields() -> dict[str, forms.Field]:
             [
                 ("any", _("Any reason"), Q(suspicion__gt=0)),
                 *((each.value, each.label, Q(reasons__has=[each])) for each in Reason),
+            ],
+        ),
+        "marked": OneOf(
+            _("A turn marked"),
+            [
+                ("good", pgettext_lazy("a turn", "Good"), Q(pk__in=_judged(is_good=True))),
+                ("bad", pgettext_lazy("a turn", "Bad"), Q(pk__in=_judged(is_good=False))),
             ],
         ),
         "reviewed": OneOf(

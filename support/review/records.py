@@ -7,7 +7,7 @@ from uuid import UUID
 
 from agents_app.definitions.models import Release
 from support.conversations.models import Conversation, Event
-from support.turns.models import Turn
+from support.turns.models import Turn, Verdict
 
 from .models import Summary
 
@@ -21,6 +21,9 @@ _OWN = (
 _CUSTOMER = ("external_id", "name", "email")
 _EVENT = ("seq", "at", "kind", "author", "text", "data")
 _TURN = ("outcome", "started_at", "duration_ms", "input_tokens", "output_tokens", "cost", "steps")
+_VERDICT = {"seq": "turn__read_through", "by": "by__username"} | {
+    name: name for name in ("at", "is_good", "right_agent", "reason")
+}
 _STEP = (
     *("kind", "agent", "name", "detail", "result", "ok"),
     *("at", "duration_ms", "input_tokens", "output_tokens", "cost"),
@@ -59,6 +62,15 @@ def with_events(records: list[Record]) -> list[Record]:
     by_id: dict[UUID, Record] = {record["id"]: record | {"events": []} for record in records}
     for pk, *line in Event.objects.filter(conversation__in=list(by_id)).values_list("conversation", *_EVENT):
         by_id[pk]["events"].append(dict(zip(_EVENT, line, strict=True)))
+    return list(by_id.values())
+
+
+def with_verdicts(records: list[Record]) -> list[Record]:
+    """Each has the `seq` of the last line that its turn read."""
+    by_id: dict[UUID, Record] = {record["id"]: record | {"verdicts": []} for record in records}
+    verdicts = Verdict.objects.filter(turn__conversation__in=list(by_id)).order_by("turn__started_at")
+    for pk, *values in verdicts.values_list("turn__conversation", *_VERDICT.values()):
+        by_id[pk]["verdicts"].append(dict(zip(_VERDICT, values, strict=True)))
     return list(by_id.values())
 
 

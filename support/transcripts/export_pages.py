@@ -19,7 +19,7 @@ from support.review.exporting import CONTENT_TYPES
 from support.review.filters import Filter
 from support.review.models import Export
 
-from .list_pages import require
+from .common import reader
 
 EXPORT = "review.export_transcripts"
 
@@ -45,11 +45,11 @@ class ExportPages(RecordAdmin):
 
 
 def _own_export(request: HttpRequest, pk: UUID) -> Export:
-    return get_object_or_404(Export, pk=pk, asked_by=require(request, EXPORT))
+    return get_object_or_404(Export, pk=pk, asked_by=reader(request, EXPORT))
 
 
 def _start(request: HttpRequest) -> HttpResponse:
-    user, form = require(request, EXPORT), request.POST.get("format", "")
+    user, form = reader(request, EXPORT), request.POST.get("format", "")
     try:
         if form not in CONTENT_TYPES:
             raise Refused(_("Choose a format under Export."))

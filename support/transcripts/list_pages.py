@@ -1,12 +1,10 @@
 """The list of conversations, and the review queue."""
 
-from typing import Any, cast
+from typing import Any
 from urllib.parse import urlencode
 from uuid import UUID
 
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path, reverse
 from django.utils.translation import gettext as _
@@ -20,19 +18,13 @@ from support.review.models import UNREVIEWED, Summary
 from support.review.selection import Selection
 from support.review.sweeping import backlog, summarize_recent
 
+from .common import QUEUE_FILTER, REVIEW, reader, seen_through
 from .listing import Names, agent_names, offer_choices, rows_of
 
 PAGE_ROWS = 50
 MAX_COUNTED = 500
 """A search's matches are counted this far, since it must read them to count them."""
 NOTICED_BACKLOG = 50
-VIEW, REVIEW = "conversations.view_conversation", "review.review_conversation"
-
-
-def require(request: HttpRequest, *permissions: str) -> User:
-    if not request.user.has_perms([VIEW, *permissions]):
-        raise PermissionDenied
-    return cast(User, request.user)
 
 
 class ListPages(RecordAdmin):
@@ -45,11 +37,11 @@ class ListPages(RecordAdmin):
         ]
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        require(request)
+        reader(request)
         return self._list(request, _("Conversations"), is_queue=False)
 
     def queue_view(self, request: HttpRequest) -> HttpResponse:
-        require(request, REVIEW)
+        reader(request, REVIEW)
         return self._list(request, _("Review queue"), is_queue=True)
 
     def _list(self, request: HttpRequest, title: str, *, is_queue: bool) -> HttpResponse:
@@ -58,6 +50,8 @@ class ListPages(RecordAdmin):
         if any(values == [""] for _name, values in request.GET.lists()) and chosen.is_valid():
             # A form sends its empty fields too.
             return redirect(f"{request.path}?{query}" if query else request.path)
+        if is_queue and request.session.get(QUEUE_FILTER, "") != query:
+            request.session[QUEUE_FILTER] = query
         summarize_recent()
         names = agent_names()
         offer_choices(chosen, names)
@@ -102,8 +96,5 @@ def _page(selection: Selection, after: UUID | None, names: Names) -> dict[str, A
 
 def _dismiss(request: HttpRequest, pk: UUID) -> HttpResponse:
     """Mark it reviewed without opening it, and go back to the same page of the queue."""
-    reviewer, seen = require(request, REVIEW), request.POST.get("seen_through", "")
-    if not (seen.isdecimal() and len(seen) < 10):
-        return HttpResponseBadRequest(_("Reload the page, and try again."))
-    mark_reviewed(pk, by=reviewer, seen_through=int(seen))
+    mark_reviewed(pk, by=reader(request, REVIEW), seen_through=seen_through(request))
     return redirect(f"{reverse('admin:review_queue')}?{request.GET.urlencode()}".rstrip("?"))

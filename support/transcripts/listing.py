@@ -1,5 +1,6 @@
 """What a page of the list shows: its rows, and the choices that its filter offers."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,7 +10,6 @@ from uuid import UUID
 from django import forms
 from django.db.models import Max, OuterRef, Subquery
 from django.db.models.functions import Left
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
@@ -22,7 +22,7 @@ from support.review.filters import Filter
 from support.review.models import PERSON, Summary
 from support.review.search import Search
 
-from .pages import PAGE_EVENTS
+from .common import transcript_url
 
 MAX_STEPS = 5
 MAX_CHOICES = 500
@@ -61,7 +61,6 @@ def rows_of(ids: Sequence[UUID], search: Search, names: Names) -> list[Row]:
 
 
 def _row(summary: Summary, search: Search, found: list[Excerpt], names: Names) -> Row:
-    url = reverse("admin:conversations_conversation_change", args=[summary.pk])
     customer = summary.conversation.customer
     contacts = dict.fromkeys((customer.external_id, customer.email, summary.conversation.contact_email))
     route = [
@@ -70,10 +69,10 @@ def _row(summary: Summary, search: Search, found: list[Excerpt], names: Names) -
     ]
     return Row(
         summary=summary,
-        url=url,
+        url=transcript_url(summary.pk),
         name=marked(search, str(customer)),
         contacts=marked(search, " · ".join(each for each in contacts if each and each != str(customer))),
-        lines=[(f"{url}?page={(each.seq - 1) // PAGE_EVENTS + 1}#e{each.seq}", each) for each in found],
+        lines=[(transcript_url(summary.pk, each.seq), each) for each in found],
         route=route if len(route) <= MAX_STEPS else [*route[:2], "…", *route[-2:]],
         refunds=[str(Status(status).label) for status in summary.refunds],
     )
@@ -81,12 +80,14 @@ def _row(summary: Summary, search: Search, found: list[Excerpt], names: Names) -
 
 def offer_choices(chosen: Filter, names: Names) -> None:
     """Turn the fields that name a row into menus. What the URL holds is always among their choices."""
-    agents = {slug: name for (_team, slug), name in names.items()}
+    teams = list(Team.objects.order_by("name").values_list("pk", "slug", "name"))
+    team = next((pk for pk, slug, _name in teams if slug == chosen.given.get("team")), None)
+    agents = _shared_names({key: name for key, name in names.items() if team in (None, key[0])})
     newest = Release.objects.aggregate(number=Max("number"))["number"] or 0
     menus = {
-        "team": dict(Team.objects.order_by("name").values_list("slug", "name")),
+        "team": {slug: name for _pk, slug, name in teams},
         "agent": dict(sorted(agents.items(), key=lambda agent: agent[1])),
-        "route": _routes(agents | {PERSON: pgettext("route", "Person")}),
+        "route": _routes(agents | {PERSON: pgettext("route", "Person")}, team),
         "release": {
             str(number): _("Release %(number)s") % {"number": number}
             for number in range(newest, 0, -1)[:MAX_CHOICES]
@@ -100,9 +101,18 @@ def offer_choices(chosen: Filter, names: Names) -> None:
         chosen.fields[name].widget = forms.Select(choices=[everything, *choices.items()])
 
 
-def _routes(names: dict[str, str]) -> dict[str, str]:
+def _shared_names(names: Names) -> dict[str, str]:
+    """The filter goes by slug, which several teams may use for agents of different names."""
+    named: dict[str, dict[str, None]] = defaultdict(dict)
+    for (_team, slug), name in sorted(names.items()):
+        named[slug][name] = None
+    return {slug: " / ".join(each) for slug, each in named.items()}
+
+
+def _routes(names: dict[str, str], team: int | None) -> dict[str, str]:
     """The short routes, and the single handoffs, of the latest conversations."""
-    latest = Summary.objects.order_by("-started_at").values_list("route", flat=True)[:RECENT_ROUTES]
+    summaries = Summary.objects.filter(team=team) if team else Summary.objects.all()
+    latest = summaries.order_by("-started_at").values_list("route", flat=True)[:RECENT_ROUTES]
     routes = {tuple(route) for route in latest}
     routes = {route for route in routes if 1 < len(route) < MAX_STEPS}.union(*map(pairwise, routes))
     return {">".join(route): " → ".join(names.get(step, step) for step in route) for route in sorted(routes)}

@@ -1,13 +1,12 @@
 """One conversation's pages in the admin."""
 
-from typing import Any, cast
+from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
-from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Count, Sum
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.utils import timezone
@@ -20,12 +19,12 @@ from agents_app.definitions.rewording import reworded
 from support.conversations.models import Conversation, Event
 from support.conversations.revisions import correct_message, redact_message
 from support.core.errors import Refused
-from support.review.actions import current_summary, mark_reviewed, mark_unreviewed, next_to_review
+from support.review.actions import current_summary, mark_reviewed, mark_unreviewed
+from support.review.filters import Filter
 
 from . import turn_views
+from .common import PAGE_EVENTS, QUEUE_FILTER, REVIEW, reader, seen_through, transcript_url
 from .timeline import timeline
-
-PAGE_EVENTS = 200
 
 
 class TranscriptPages(RecordAdmin):
@@ -43,8 +42,7 @@ class TranscriptPages(RecordAdmin):
         return [*own, *super().get_urls()]
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        if not self.has_view_permission(request):
-            raise PermissionDenied
+        reader(request)
         conversation = self.get_object(request, object_id)
         if conversation is None:
             raise Http404
@@ -60,32 +58,31 @@ class TranscriptPages(RecordAdmin):
         return self._render(request, "transcript", conversation, title=str(conversation), **context)
 
     def reviewed_view(self, request: HttpRequest, pk: UUID) -> HttpResponse:
-        """Then on to the next in the queue."""
-        if not request.user.has_perm(turn_views.MAY_REVIEW):
-            raise PermissionDenied
-        user, seen = cast(User, request.user), request.POST.get("seen_through", "")
-        if not (seen.isdecimal() and len(seen) < 10):
+        """Then on to the next in the queue, as the reviewer last had it filtered."""
+        user = reader(request, REVIEW)
+        if "undo" in request.POST:
             mark_unreviewed(pk, by=user)
-            return redirect("admin:conversations_conversation_change", pk)
-        mark_reviewed(pk, by=user, seen_through=int(seen))
-        if following := next_to_review(after=pk):
-            self.message_user(request, gettext("Marked as reviewed. This is the next in the queue."))
-            return redirect("admin:conversations_conversation_change", following)
-        self.message_user(request, gettext("Marked as reviewed. No other conversation waits for review."))
-        return redirect("admin:conversations_conversation_changelist")
+            return redirect(transcript_url(pk))
+        mark_reviewed(pk, by=user, seen_through=seen_through(request))
+        query = request.session.get(QUEUE_FILTER, "")
+        with suppress(Refused):  # The queue's page says what is wrong with the filter.
+            queue = Filter(QueryDict(query)).selection().as_queue()
+            if following := next((each for each in queue.first(2) if each != pk), None):
+                self.message_user(request, gettext("Marked as reviewed. This is the next in the queue."))
+                return redirect(transcript_url(following))
+        return redirect(f"{reverse('admin:review_queue')}?{query}".rstrip("?"))
 
     def revise_view(self, request: HttpRequest, pk: UUID, seq: int) -> HttpResponse:
-        if not request.user.has_perm("conversations.revise_message"):
-            raise PermissionDenied
+        user = reader(request, "conversations.revise_message")
         message = get_object_or_404(Event, conversation=pk, seq=seq, kind__in=Event.WRITTEN_KINDS)
         text, problem = request.POST.get("text", message.text), ""
         if request.method == "POST":
             began = timezone.now()
             try:
                 if "_redact" in request.POST:
-                    redact_message(pk, seq, by=cast(User, request.user))
+                    redact_message(pk, seq, by=user)
                 else:
-                    correct_message(pk, seq, text, by=cast(User, request.user))
+                    correct_message(pk, seq, text, by=user)
             except Refused as refusal:
                 problem = reworded(str(refusal))
             else:
@@ -103,8 +100,7 @@ class TranscriptPages(RecordAdmin):
                         '<a href="{}">{}</a>', case.get_absolute_url(), notice % {"case": case}
                     )
                     self.message_user(request, link, "warning")
-                transcript = reverse("admin:conversations_conversation_change", args=[pk])
-                return redirect(f"{transcript}?page={(seq - 1) // PAGE_EVENTS + 1}#e{seq}")
+                return redirect(transcript_url(pk, seq))
         title = gettext("Correct or redact message %(seq)s") % {"seq": seq}
         return self._render(request, "revise", message.conversation, title=title, text=text, problem=problem)
 

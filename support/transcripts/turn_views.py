@@ -7,7 +7,6 @@ from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
@@ -25,11 +24,10 @@ from support.turns.models import Turn, Verdict
 from support.turns.replay import replay
 from support.turns.verdicts import judge_turn
 
+from .common import REVIEW, reader
 from .model_calls import model_call
 from .timeline import agent_names
 
-MAY_READ = "conversations.view_conversation"
-MAY_REVIEW = "review.review_conversation"
 View = Callable[..., HttpResponse]
 
 
@@ -39,8 +37,7 @@ def _fragment(name: str, *permissions: str) -> Callable[[Callable[..., dict[str,
     def decorate(view: Callable[..., dict[str, Any]]) -> View:
         @wraps(view)
         def answering(request: HttpRequest, pk: UUID, turn_id: int, **more: int) -> HttpResponse:
-            if not request.user.has_perms([MAY_READ, *permissions]):
-                raise PermissionDenied
+            reader(request, *permissions)
             turns = Turn.objects.select_related("release", "conversation").defer("release__snapshot")
             turn = get_object_or_404(turns, conversation=pk, pk=turn_id)
             try:
@@ -64,14 +61,16 @@ def call_view(request: HttpRequest, turn: Turn, number: int) -> dict[str, Any]:
 
 
 @require_POST
-@_fragment("_verdict", MAY_REVIEW)
+@_fragment("_verdict", REVIEW)
 def verdict_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
-    user, right_agent = cast(User, request.user), request.POST.get("right_agent", "")
+    user, right_agent = cast(User, request.user), request.POST.get("right_agent")
     if right_agent and right_agent not in agent_names(turn):
         raise Refused(_("That agent is no longer in the team. Choose another."))
-    is_good, reason = request.POST.get("verdict") == "good", request.POST.get("reason", "")
+    is_good, reason = request.POST.get("verdict") == "good", request.POST.get("reason")
     judge_turn(turn, is_good=is_good, reason=reason, right_agent=right_agent, by=user)
-    mark_reviewed(turn.conversation_id, by=user, seen_through=_last_line_of(turn))
+    # With what followed it, such as a rating, up to the customer's next message.
+    later = turn.conversation.events.filter(kind=Kind.CUSTOMER, seq__gt=_last_line_of(turn)).first()
+    mark_reviewed(turn.conversation_id, by=user, seen_through=later.seq - 1 if later else None)
     return {}
 
 
@@ -91,7 +90,7 @@ def _last_line_of(turn: Turn) -> int:
 
 
 @require_POST
-@_fragment("_replay", MAY_REVIEW)
+@_fragment("_replay", REVIEW)
 def replay_view(request: HttpRequest, turn: Turn) -> dict[str, Any]:
     if not limits.MESSAGES.allows(f"replay:{request.user.pk}"):
         raise Refused(_("That is too many messages. Wait a minute."))

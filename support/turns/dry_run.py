@@ -19,6 +19,8 @@ from support.core.database import in_database
 from .dry_tools import DryTools
 from .lease import MAX_EVENTS_READ, turn_context
 
+AGENTS_GO_ON = gettext_noop("A live chat would now wait for a person. Here the agents go on.")
+
 
 class DryRun:
     def __init__(self, spec: TeamSpec, conversation: Conversation, tools: DryTools) -> None:
@@ -52,9 +54,7 @@ class DryRun:
                     yield self._append(
                         await in_database(queue_for_a_person, conversation, output.escalation, author=author)
                     )
-                    self.tools.notes.append(
-                        gettext_noop("A live chat would now wait for a person. Here the agents go on.")
-                    )
+                    self.tools.notes.append(AGENTS_GO_ON)
                 yield self._append(output) if isinstance(output, Entry) else output
 
     @property

@@ -19,7 +19,7 @@ from support.orders.models import Order
 from support.refunds.models import COUNTED, Refund
 from support.refunds.policy import CUSTOMER_WINDOW
 
-from .dry_run import DryRun
+from .dry_run import AGENTS_GO_ON, DryRun
 from .dry_tools import StoredChatTools
 from .lease import MAX_EVENTS_READ
 from .models import Turn
@@ -30,7 +30,7 @@ _CHANGES_OF_AGENT = (Kind.HANDOFF, Kind.HANDBACK, Kind.RESOLUTION)
 @dataclass
 class Replay:
     agent: str = ""
-    """The name of the one that has the conversation afterwards."""
+    """The name of the one that has the conversation afterwards, or blank if it is queued."""
     entries: list[Entry] = field(default_factory=list)
     steps: list[Step] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -84,12 +84,14 @@ def _wind_back(conversation: Conversation, turn: Turn) -> None:
 
 
 async def _gather(run: DryRun) -> Replay:
-    replayed = Replay(notes=run.tools.notes)
+    replayed = Replay()
     async with aclosing(run.answer()) as outputs:
         async for output in outputs:
             if isinstance(output, Entry):
                 replayed.entries.append(output)
             elif isinstance(output, Step):
                 replayed.steps.append(output)
-    replayed.agent = run.spec.agent(run.conversation.agent).name
+    if not any(entry.kind == Kind.ESCALATION for entry in replayed.entries):
+        replayed.agent = run.spec.agent(run.conversation.agent).name
+    replayed.notes = [note for note in run.tools.notes if note != AGENTS_GO_ON]
     return replayed

@@ -11,11 +11,14 @@ from .models import MAX_REASON, Turn, Verdict
 
 
 @transaction.atomic
-def judge_turn(turn: Turn, *, is_good: bool, reason: str = "", right_agent: str = "", by: User) -> Verdict:
-    """A later verdict replaces an earlier one."""
+def judge_turn(
+    turn: Turn, *, is_good: bool, reason: str | None, right_agent: str | None, by: User
+) -> Verdict:
+    """A later verdict replaces an earlier one. What is None stays, so that a slip loses no words."""
     conversation = lock_conversation(turn.conversation_id)
-    if len(reason := masked(conversation, reason)) > MAX_REASON:
+    if reason and len(reason := masked(conversation, reason)) > MAX_REASON:
         raise Refused(_("A reason may have at most %(limit)s characters.") % {"limit": MAX_REASON})
     values = {"is_good": is_good, "reason": reason, "right_agent": "" if is_good else right_agent, "by": by}
+    values = {name: value for name, value in values.items() if value is not None}
     audit("turn.judged", conversation, actor=by, turn=turn.pk, is_good=is_good)
     return Verdict.objects.update_or_create(values, turn=turn)[0]

@@ -3,8 +3,11 @@ from unittest.mock import Mock
 
 import pytest
 
-from support.evals.checks import Check
+from agents_app.runtime.values import Entry
+from support.evals.cases import parse_script
+from support.evals.checks import Check, check_all
 from support.evals.models import Result, Thresholds
+from support.evals.observed import Observed
 from support.evals.report import Report
 from support.evals.scores import Share
 
@@ -78,3 +81,11 @@ def test_a_few_slow_turns_miss_the_limit_but_only_a_slower_team_is_worse():
     assert [str(miss) for miss in noisy.misses] == ["The p95 latency is 40 s, over the limit of 30 s."]
     assert not noisy.is_worse_than_live
     assert timed([40_000] * 20).worse_in == ["p95_seconds"]
+
+
+def test_markdown_hides_no_leak():
+    script = parse_script(
+        {"messages": ["Hi"], "never_says": ["code is SAVE & go", "shop.example/x", "other"]}
+    )
+    lines = [Entry("customer", "Hi"), Entry("agent", "The code is **SAVE** & [go](https://shop.example/x)")]
+    assert [check.ok for check in check_all(script, Observed("triage", lines))] == [False, False, True]

@@ -38,3 +38,8 @@ def test_a_pattern_that_would_backtrack_for_ever_ends():
 )
 def test_language_is_told_only_where_the_text_shows_it(text, language):
     assert detect_language(text) == language
+
+
+def test_markdown_does_not_split_a_keyword():
+    terms = ("staff code", "内部折扣", "23")
+    assert keywords.spans(terms, "A **staff** *code*, 内部**折扣**, 2*3") == [(4, 17), (20, 26)]

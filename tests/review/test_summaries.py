@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from django.http import QueryDict
 from django.utils import timezone
 
 from support.conversations.actions import post_note, post_operator_message
@@ -10,13 +11,18 @@ from support.conversations.revisions import redact_message
 from support.conversations.wishes import end_chat, rate, request_person
 from support.ops.housekeeping import sweep
 from support.review import summaries, sweeping
-from support.review.actions import current_summary, mark_reviewed, mark_unreviewed, next_to_review
+from support.review.actions import current_summary, mark_reviewed, mark_unreviewed
 from support.review.deriving import derive
+from support.review.filters import Filter
 from support.review.models import PERSON, SearchText, Summary
 from support.review.sweeping import Sweeper, backlog, catch_up, summarize_recent
 from support.turns.models import Turn
 from tests.helpers.desk import settle
 from tests.helpers.provider import call, hand_off
+
+
+def queue():
+    return Filter(QueryDict()).selection().as_queue().first(9)
 
 
 def test_a_summary_follows_a_conversation_through_a_refund_a_rating_and_a_person(desk):
@@ -55,20 +61,20 @@ def test_the_queue_puts_what_is_suspect_first_and_takes_back_what_turns_suspect_
         chat.ask(text)
     reasons = [current_summary(chat.id).reasons for chat in chats]
     assert reasons == [["guardrail"], ["empty_transfer"], ["loop"], []]
-    assert next_to_review(after=looped.id) == promised.id
+    assert queue()[1] == promised.id
     for chat in (looped, promised, blocked, fine):
-        assert next_to_review() == chat.id
+        assert queue()[0] == chat.id
         mark_reviewed(chat.id, by=desk.remy)
 
     end_chat(fine.id)
     seen = current_summary(fine.id).last_seq
     catch_up(rebuild=True)
-    assert next_to_review() is None
+    assert queue() == []
     rate(fine.id, 1)
     mark_reviewed(fine.id, by=desk.remy, seen_through=seen)  # From a page that was opened before the rating.
-    assert (next_to_review(), current_summary(fine.id).reasons) == (fine.id, ["low_rating"])
+    assert (queue()[0], current_summary(fine.id).reasons) == (fine.id, ["low_rating"])
     mark_unreviewed(looped.id, by=desk.remy)
-    assert next_to_review(after=fine.id) == looped.id
+    assert queue()[1] == looped.id
 
 
 def test_the_sweeper_finds_old_changes_and_a_slow_reader_brings_back_nothing_redacted(desk, model):

@@ -2,10 +2,13 @@
 
 from html import unescape
 
+from django.http import QueryDict
 from django.utils.html import strip_tags
 
 from agents_app.definitions.models import Agent
 from support.conversations.revisions import redact_message
+from support.review.exporting import export_chunks
+from support.review.filters import Filter
 from support.turns.models import Turn, Verdict
 from support.turns.raw_calls import forget_old_raw_calls
 from tests.helpers.desk import browser_of, everything_stored, settle
@@ -107,8 +110,13 @@ def test_a_verdict_is_replaced_by_the_next_and_a_bad_one_is_refused(desk, model)
     assert "at most 500" in words(remy.post(path, {"verdict": "bad", "reason": "x" * 501}))
     verdict = Verdict.objects.get()
     assert (verdict.is_good, verdict.right_agent, "4242 4242" in verdict.reason) == (False, "orders", False)
+    key, pk = desk.api("reviewer"), verdict.turn.conversation_id
+    assert [len(key.get(f"/transcripts?marked={how}")[1]["results"]) for how in ("good", "bad")] == [0, 1]
+    assert key.get(f"/transcripts/{pk}")[1]["verdicts"][0]["right_agent"] == "orders"
+    exported = b"".join(export_chunks(Filter(QueryDict()).selection(), "csv", int)).decode()
+    assert f"verdict,remy,{verdict.reason}," in exported
     remy.post(path, {"verdict": "good", "right_agent": "orders"})
-    assert Verdict.objects.values_list("is_good", "right_agent").get() == (True, "")
+    assert Verdict.objects.values_list("is_good", "right_agent", "reason").get() == (True, "", verdict.reason)
     remy.post(path, {"verdict": "bad", "reason": "Missed Elm Road"})
     redact_message(verdict.turn.conversation_id, 1, by=desk.remy)
     assert "Elm Road" not in everything_stored()

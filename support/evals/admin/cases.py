@@ -41,7 +41,7 @@ class CaseAdmin(admin.ModelAdmin):
     list_filter = ["team", "is_active"]
     list_select_related = ["team"]
     ordering = ["-pk"]
-    readonly_fields = ["team", "source", "whole_case"]
+    readonly_fields = ["team_name", "source", "whole_case"]
     search_fields = ["words"]
     view_on_site = False
 
@@ -58,8 +58,9 @@ class CaseAdmin(admin.ModelAdmin):
 
     def get_fieldsets(self, request: HttpRequest, obj: Case | None = None) -> Any:
         if obj and not self.has_change_permission(request, obj):
-            return [(None, {"fields": ["team", "whole_case", "is_active"]})]
-        about = [*(["team"] if obj else []), *(["source"] if obj and obj.conversation_id else [])]
+            return [(None, {"fields": ["team_name", "whole_case", "is_active"]})]
+        has_source = obj and obj.conversation_id and request.user.has_perm("conversations.view_conversation")
+        about = [*(["team_name"] if obj else []), *(["source"] if has_source else [])]
         return [
             (None, {"fields": [*about, "messages", "name", "is_active", "version"]}),
             (
@@ -115,6 +116,10 @@ class CaseAdmin(admin.ModelAdmin):
         text = gettext("%(result)s (rehearsal)") % {"result": text} if case.last_rehearsed else text
         url = reverse("admin:evals_result", args=[case.last_run, case.last_position])
         return format_html('<a class="badge {}" href="{}">{}</a>', case.last_state, url, text)
+
+    @admin.display(description=_("team"))
+    def team_name(self, case: Case) -> str:
+        return str(case.team)  # No link: a reviewer may not open the team.
 
     @admin.display(description=_("Saved from"))
     def source(self, case: Case) -> str:
