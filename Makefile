@@ -3,6 +3,8 @@ PORT ?= 8000
 UV := .tools/bin/uv
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# Tests start the program dozens of times, and each would compile it anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install messages
 

@@ -30,6 +30,7 @@ def test_a_mistake_becomes_a_case_its_fix_goes_live_and_a_damaged_handoff_does_n
     settings.DEMO = True
     Provider.objects.all().delete()
     load_bundled_cases(desk.team, "shop")
+    desk.team.cases.exclude(data__agent="refunds").delete()  # The tour runs them all.
     chat, authors = answerer(desk)
     assert authors == ["Triage"]
     wishes.end_chat(chat.id)

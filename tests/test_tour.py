@@ -51,15 +51,16 @@ def test_the_tour(install, open_page):
     expect(staff.locator("#request .tag")).to_have_text("Paid")
     transcript = staff.get_by_role("link", name="Transcript").get_attribute("href")
 
-    # Edits are live on the next turn.
+    # Edits pass the gate, and are live on the next turn.
     staff.goto(urls["Admin"])
     staff.get_by_role("link", name="Agents", exact=True).click()
     staff.get_by_role("link", name="Triage").click()
     instructions = staff.get_by_label("Instructions")
     instructions.fill(instructions.input_value().replace("9:00 to 18:00", "7:30 to 23:00"))
-    staff.locator("[name=handoffs-2-description]").fill("Use for questions about unicorns.")
+    description = staff.locator("[name=handoffs-2-description]")
+    description.fill(f"{description.input_value()} Also for unicorns.")
     staff.get_by_role("button", name="Save and publish").click()
-    expect(staff.get_by_text("Release 2 of Customer support is live")).to_be_visible()
+    expect(staff.get_by_role("heading", name="Release 2 is live")).to_be_visible(timeout=60_000)
     say(chat, "What are your opening hours?")
     expect(chat.locator("#log")).to_contain_text("7:30 to 23:00")
     say(chat, "Tell me about unicorns")

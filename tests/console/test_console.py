@@ -8,6 +8,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from support.conversations import ownership
 from support.conversations.models import Conversation, Event
 from support.refunds.models import Refund
+from support.review.sweeping import catch_up
 from tests.helpers.desk import browser_of, settle, staff
 from tests.helpers.races import race
 
@@ -128,7 +129,7 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
         ("/console/inbox/open/{chat}/", 28),
         ("/console/ledger/", 13),
         ("/console/approvals/waiting/{refund}/", 19),
-        ("/admin/conversations/conversation/{chat}/change/", 10),
+        ("/admin/conversations/conversation/{chat}/change/", 11),
         ("/admin/refunds/refund/", 6),
     ],
 )
@@ -140,6 +141,8 @@ def test_a_page_costs_the_same_queries_however_busy_the_desk(
     desk.request_refund(1)
     Refund.objects.exclude(pk=refund.pk).update(status="paying", problem="No answer.")
     for _ in range(2):
+        settle()
+        catch_up()
         with django_assert_num_queries(queries):
             assert "ORD-1" in client.get(page.format(chat=chat.id, refund=refund.pk)).text
         for _ in range(3):

@@ -29,7 +29,7 @@ def test_a7_however_a_reply_is_split_only_a_start_of_its_masked_form_is_released
     assert reply_text(text, ()).startswith(stream(text, size))
 
 
-@given(st.sampled_from([" ", "\n\n", " " * 30, " " + "\u200b" * 30]), st.integers(1, 7))
+@given(st.sampled_from([" ", "\n\n", " " * 30, " " + "\u200b" * 30, "** **" + "`" * 9]), st.integers(1, 7))
 def test_no_part_of_a_forbidden_phrase_is_released(gap, size):
     released = stream(
         f"Here is what I know about it. TOP{gap}secret plans follow, at length.", size, [SECRET]

@@ -5,6 +5,7 @@ from django.template import Context
 
 from agents_app.spec.edges import HandoffSpec
 from agents_app.spec.team import TeamSpec
+from support.conversations.markup import message_html
 
 from .. import labels
 from ..models import Result, Run
@@ -14,6 +15,7 @@ from ..scores import Scores
 
 register = template.Library()
 register.filter("destination", labels.destination_in_words)
+register.filter(message_html)
 register.filter("expectations", labels.expectations_in_words)
 
 CHANGES_LISTED = 10
