@@ -15,7 +15,9 @@ from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 from playwright.sync_api import sync_playwright
 
+from agents_app.definitions.models import Provider
 from agents_app.runtime import failover, reply_stream
+from agents_app.runtime.rehearsal import model as rehearsal_model
 from support.environment.services import read_services
 from support.ops import housekeeping, server
 from tests.helpers.desk import Desk, settle
@@ -29,6 +31,13 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 # To a browser, these two are different sites.
 _LOOPBACK = re.compile(r"(blob:)?http://(127\.0\.0\.1|localhost):")
+# This replaces Playwright's own list. The first line spares each window a second of drawing its toolbar.
+_UNWANTED = (
+    "PreloadTopChromeWebUI,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,"
+    "ThirdPartyStoragePartitioning,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate,"
+    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch,SkipListAccountsWithoutGaiaCookies,"
+    "AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable"
+)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -111,6 +120,15 @@ def desk(transactional_db, live_url, model, settings):
 
 
 @pytest.fixture
+def rehearsal(desk, settings, monkeypatch):
+    """The desk with no provider, as the demo is."""
+    Provider.objects.all().delete()
+    settings.DEMO = True
+    monkeypatch.setattr(rehearsal_model, "PAUSE_SECONDS", 0)
+    return desk
+
+
+@pytest.fixture
 def install(tmp_path):
     install = Install(tmp_path)
     yield install
@@ -125,7 +143,9 @@ def open_page():
         pytest.skip("chromium is not installed")
     faults = []
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+        browser = playwright.chromium.launch(
+            executable_path=chromium, args=[f"--disable-features={_UNWANTED}"]
+        )
 
         def open_page(url, cookies=(), **options):
             context = browser.new_context(**{"locale": "en-US"} | options)

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from agents_app.definitions.models import Handoff, Provider
+from agents_app.definitions.models import Handoff
 from support.conversations import wishes
 from support.evals.bundled import load_bundled_cases
 from support.review.sweeping import catch_up
@@ -26,9 +26,9 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def test_a_mistake_becomes_a_case_its_fix_goes_live_and_a_damaged_handoff_does_not(desk, open_page, settings):
-    settings.DEMO = True
-    Provider.objects.all().delete()
+def test_a_mistake_becomes_a_case_its_fix_goes_live_and_a_damaged_handoff_does_not(
+    desk, rehearsal, open_page
+):
     load_bundled_cases(desk.team, "shop")
     desk.team.cases.exclude(data__agent="refunds").delete()  # The tour runs them all.
     chat, authors = answerer(desk)

@@ -129,7 +129,7 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
         ("/console/inbox/open/{chat}/", 28),
         ("/console/ledger/", 13),
         ("/console/approvals/waiting/{refund}/", 19),
-        ("/admin/conversations/conversation/{chat}/change/", 11),
+        ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),
     ],
 )

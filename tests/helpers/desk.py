@@ -6,8 +6,9 @@ from django.test import Client
 from django.utils import timezone
 from django.utils.text import slugify
 
-from agents_app.definitions.actions import import_team, publish_team
-from agents_app.definitions.models import Provider
+from agents_app.definitions.actions import go_live, import_team, publish_team
+from agents_app.definitions.drafts import write_draft
+from agents_app.definitions.models import Provider, Team
 from agents_app.spec.yaml_form import read_team
 from support.accounts.actions import create_api_key
 from support.conversations.actions import open_conversation
@@ -58,8 +59,9 @@ class Desk:
     def __init__(self, url, model):
         self.url, self.model, self._chats = url, model, []
         Provider.objects.create(name="main", base_url=model.url, model="m", input_price=2, output_price=10)
-        self.team = import_team(SHOP)
-        publish_team(self.team, by=None)
+        self.team = Team.objects.create(slug=SHOP.slug)
+        write_draft(self.team, SHOP)  # An import would also work out a history, for each of 700 tests.
+        go_live(self.team, SHOP, by=None)
         RefundPolicy.objects.create(currency="USD", order_limit=500_00, customer_limit=500_00)
         self.cleo = Customer.objects.create(external_id="cleo", name="Cleo")
         self.order = add_order(self.cleo, "ORD-1", email="cleo@example.com")

@@ -2,19 +2,14 @@
 
 import pytest
 
-from agents_app.definitions.models import Provider
-from agents_app.runtime.rehearsal import model
 from support.orders.models import Order
 from support.refunds.models import Refund
 
 
 @pytest.fixture
-def rehearsal(desk, settings, monkeypatch):
-    monkeypatch.setattr(model, "PAUSE_SECONDS", 0)
-    Provider.objects.all().delete()
-    settings.DEMO = True
+def rehearsal(rehearsal):
     Order.objects.filter(number="ORD-1").update(email="cleo2024@example.com")
-    return desk
+    return rehearsal
 
 
 @pytest.mark.parametrize(

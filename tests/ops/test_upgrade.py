@@ -106,21 +106,20 @@ def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
     assert "<strong>R</strong> blocked the customer's message" in " ".join(transcript.text.split())
 
 
-def test_those_who_waited_before_the_console_keep_their_order(desk):
-    chats = [open_conversation(desk.cleo, desk.team) for _ in range(4)]
+def store_waiting(apps, chats, operator):
     states = [
         {"owner": "queue", "updated_at": ago(hours=1)},
         {"owner": "queue", "updated_at": ago(hours=2)},
-        {"owner": "operator", "operator_id": desk.olga.pk, "answered_through": 0},
-        {"owner": "operator", "operator_id": desk.olga.pk, "answered_through": 1},
+        {"owner": "operator", "operator_id": operator.pk, "answered_through": 0},
+        {"owner": "operator", "operator_id": operator.pk, "answered_through": 1},
     ]
-    try:
-        rows = migrate([("conversations", "0002_studio")]).get_model("conversations.Conversation").objects
-        for chat, state in zip(chats, states, strict=True):
-            rows.filter(pk=chat.pk).update(last_seq=1, last_customer_seq=1, **state)
-    finally:
-        migrate()
-    page = browser_of(desk.olga).get(f"/console/inbox/waiting/{chats[0].pk}/").text
+    rows = apps.get_model("conversations.Conversation").objects
+    for chat, state in zip(chats, states, strict=True):
+        rows.filter(pk=chat.pk).update(last_seq=1, last_customer_seq=1, **state)
+
+
+def assert_they_keep_their_order(chats, operator):
+    page = browser_of(operator).get(f"/console/inbox/waiting/{chats[0].pk}/").text
     assert page.index(f"row-{chats[1].pk}") < page.index(f"row-{chats[0].pk}")
     assert "Waiting for a person · 1 h" in page
     assert [bool(Conversation.objects.get(pk=chat.pk).waiting_since) for chat in chats[2:]] == [True, False]
@@ -163,16 +162,18 @@ def store_before_finance(apps, conversation, order, approver):
     return lowered, waiting, in_flight, to_pay
 
 
-def test_a_ledger_from_before_two_approvers_carries_on(desk, monkeypatch):
-    conversation = open_conversation(desk.cleo, desk.team)
+def test_a_queue_and_a_ledger_from_before_two_approvers_carry_on(desk, monkeypatch):
+    conversation, *chats = (open_conversation(desk.cleo, desk.team) for _ in range(5))
     Order.objects.filter(pk=desk.order.pk).update(
         refunded=300_00
     )  # The shop's own: it had to leave ours out.
     add_order(desk.cleo, "ORD-3", placed_at=ago(days=400))
     try:
-        ids = store_before_finance(migrate(BEFORE_FINANCE), conversation, desk.order, desk.olga)
+        ids = store_before_finance(apps := migrate(BEFORE_FINANCE), conversation, desk.order, desk.olga)
+        store_waiting(apps, chats, desk.olga)
     finally:
         migrate()
+    assert_they_keep_their_order(chats, desk.olga)
     lowered, waiting, in_flight, to_pay = (Refund.objects.get(pk=pk) for pk in ids)
     with monkeypatch.context() as patched:
         patched.delattr(SandboxGateway, "pay")  # It must be found, not sent again.

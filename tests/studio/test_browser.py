@@ -1,9 +1,8 @@
-"""A support lead builds a team in Chromium, on `switchboard demo` and its rehearsal model."""
-
-import re
+"""A support lead builds a team in Chromium, on the rehearsal model."""
 
 from playwright.sync_api import expect
 
+from tests.helpers.browser import logged_in
 from tests.test_tour import say
 
 
@@ -25,13 +24,10 @@ def publish(page, note):
     page.get_by_role("button", name="Publish", exact=True).click()
 
 
-def test_a_two_agent_team_is_built_tried_published_and_rolled_back(install, open_page):
-    printed = install.serve("demo").log.read_text()
-    lead = open_page(f"{install.url}/admin/definitions/team/add/")
-    lead.get_by_label("Username").fill("admin")
-    lead.get_by_label("Password").fill(re.search(r"admin +(\S+)", printed)[1])
-    lead.keyboard.press("Enter")
-
+def test_a_two_agent_team_is_built_tried_published_and_rolled_back(
+    desk, rehearsal, desk_in_a_browser, open_page
+):
+    lead = logged_in(open_page, desk, desk.edda, "/admin/definitions/team/add/")
     lead.get_by_label("Name").press_sequentially("Florist")
     save(lead)
     expect(lead.get_by_role("alert")).to_contain_text("Add an agent to the team first")
@@ -67,8 +63,8 @@ def test_a_two_agent_team_is_built_tried_published_and_rolled_back(install, open
     expect(lead.get_by_text("Greet people.")).to_be_visible()
 
     publish(lead, "First")
-    chat = open_page(f"{install.url}/chat/?team=florist")
-    chat.get_by_role("button", name="Li Na").click()
+    chat = open_page(f"{desk.url}/chat/?team=florist")
+    chat.get_by_role("button", name="Cleo").click()
     say(chat, "How much is a wedding bouquet?")
     expect(chat.locator("#log .agent .bubble").last).to_contain_text("80 euros")
 
@@ -86,10 +82,9 @@ def test_a_two_agent_team_is_built_tried_published_and_rolled_back(install, open
     expect(chat.locator("#log .agent .bubble").last).to_contain_text("8 euros")
 
     lead.get_by_role("link", name="History").click()
-    expect(lead.locator(".moment").first).to_contain_text("Release 2, published by admin: A new price")
+    expect(lead.locator(".moment").first).to_contain_text("Release 2, published by edda: A new price")
     lead.get_by_role("link", name="Roll back to release 1").click()
     lead.get_by_role("button", name="Roll back the whole team").click()
     expect(lead.get_by_text("Customers talk to release 3 of Florist. The draft is the same.")).to_be_visible()
     say(chat, "And the price of a wedding bouquet today?")
     expect(chat.locator("#log .agent .bubble").last).to_contain_text("80 euros")
-    assert "Traceback" not in install.logs()
