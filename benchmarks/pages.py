@@ -8,7 +8,6 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from datetime import UTC, datetime, timedelta
 from functools import partial
 from itertools import count
 
@@ -78,8 +77,6 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
             "Admin: conversations": "/admin/conversations/conversation/",
             "Admin: conversations, searched": "/admin/conversations/conversation/?q=customer-77",
             "Admin: the long transcript": f"/admin/conversations/conversation/{chat}/change/",
-            "Admin: dashboard": "/admin/dashboard/",
-            "Admin: dashboard, a year": f"/admin/dashboard/?from={datetime.now(UTC).date() - timedelta(365)}",
             "Admin: an agent": "/admin/definitions/agent/1/change/",
             "Studio: a team's overview": "/admin/studio/1/",
             "Admin: orders": "/admin/orders/order/",

@@ -67,6 +67,8 @@ def pages(conversations: int, middle: str) -> dict[str, str]:
         "The queue, searched": f"{LIST}review/?q=the",
         **{f"Filter: {query}": f"{LIST}?{query}" for query in filters},
         **{f"Search: {name}": f"{LIST}?{urlencode({'q': q})}" for name, q in searches(conversations).items()},
+        "The dashboard": "/admin/dashboard/",
+        "The dashboard, for a year": f"/admin/dashboard/?from={last_spring - timedelta(days=65)}",
         "API: a page": "/api/v1/transcripts",
         "API: a page, searched": "/api/v1/transcripts?q=the",
         "API: a transcript": f"/api/v1/transcripts/{middle}",
