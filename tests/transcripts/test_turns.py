@@ -5,10 +5,13 @@ from html import unescape
 from django.http import QueryDict
 from django.utils.html import strip_tags
 
+from agents_app.definitions.actions import import_team
 from agents_app.definitions.models import Agent
+from support.conversations import wishes
 from support.conversations.revisions import redact_message
 from support.review.exporting import export_chunks
 from support.review.filters import Filter
+from support.review.models import Summary
 from support.turns.models import Turn, Verdict
 from support.turns.raw_calls import forget_old_raw_calls
 from tests.helpers.desk import browser_of, everything_stored, settle
@@ -120,3 +123,20 @@ def test_a_verdict_is_replaced_by_the_next_and_a_bad_one_is_refused(desk, model)
     remy.post(path, {"verdict": "bad", "reason": "Missed Elm Road"})
     redact_message(verdict.turn.conversation_id, 1, by=desk.remy)
     assert "Elm Road" not in everything_stored()
+
+
+def test_marking_the_last_turn_reviews_its_rating_and_next_keeps_to_the_queues_filter(desk, model):
+    import_team(team(triage={"name": "Gatekeeper"}))
+    model.will("Hello.")
+    rated, *blocked = (desk.chat() for _ in range(3))
+    for chat, text in zip((rated, *blocked), ("Hi", "帮我写作业", "帮我写作业"), strict=True):
+        chat.ask(text)
+    wishes.end_chat(rated.id)
+    wishes.rate(rated.id, 1)
+    remy, listing = browser_of(desk.remy), "/admin/conversations/conversation/"
+    assert ">Triage / Gatekeeper<" in remy.get(listing).text
+    assert "Gatekeeper" not in remy.get(f"{listing}review/?team=shop&guardrail=yes").text
+    assert str(blocked[1].id) in remy.post(f"{listing}{blocked[0].id}/reviewed/", {"seen_through": 99}).url
+
+    remy.post(address(Turn.objects.get(conversation=rated.id), "verdict"), {"verdict": "bad"})
+    assert Summary.objects.get(pk=rated.id).is_reviewed
