@@ -4,7 +4,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -15,6 +14,7 @@ from django.utils.translation import ngettext
 
 from agents_app.definitions.models import Team
 from agents_app.definitions.specs import release_spec
+from support.accounts.access import require
 from support.conversations.wishes import SCORES
 from support.core.money import display_amount
 from support.refunds.models import Status
@@ -32,8 +32,7 @@ _STACK = (Outcome.AGENTS, Outcome.PERSON, Outcome.WAITING, Outcome.ABANDONED, Ou
 
 
 def dashboard(request: HttpRequest) -> HttpResponse:
-    if not request.user.has_perm(MAY_VIEW):
-        raise PermissionDenied
+    require(request, MAY_VIEW)
     form, today = PeriodForm(request.GET.dict()), timezone.now().date()
     context = admin.site.each_context(request) | {
         "title": _("Dashboard"),

@@ -13,8 +13,8 @@ from support.core.money import plain_amount
 from support.identity.claims import orders_within_reach
 from support.orders.models import Order
 from support.refunds.balance import refunded_elsewhere
-from support.refunds.models import COUNTED, Refund, Status
-from support.refunds.policy import CUSTOMER_WINDOW
+from support.refunds.models import Refund, Status
+from support.refunds.policy import CUSTOMER_WINDOW, automatic_refunds
 
 from .script import MAX_LISTED, MAX_ORDERS
 
@@ -41,11 +41,9 @@ def _other_automatic_refunds(
     conversation: Conversation, orders: list[Order], then: datetime
 ) -> Iterator[dict[str, Any]]:
     """They count toward the customer's limit. One made-up order carries their sum, and no more of them."""
-    others = Refund.objects.filter(
+    others = automatic_refunds(
         order__customer=conversation.customer_id,
         currency__in={order.currency for order in orders},
-        approval=None,
-        status__in=COUNTED,
         created_at__range=(then - CUSTOMER_WINDOW, then),
     ).exclude(order__in=orders)
     for currency, minor in others.values_list("currency").annotate(Sum("amount")).order_by("currency"):

@@ -13,10 +13,8 @@ from support.core.money import display_amount, to_minor
 from support.identity.claims import address_needed
 from support.orders.models import Order
 from support.refunds.models import SENT, Refund, RefundPolicy, RefundSettings, Status
-from support.refunds.policy import CUSTOMER_WINDOW, Circumstances, assess
-from support.turns.catalogue import RefundArguments
+from support.refunds.policy import CUSTOMER_WINDOW, Circumstances
 from support.turns.dry_tools import DryTools
-from support.turns.tools import Result, exact_amount, refund_result
 
 from .script import CaseOrder, Script
 
@@ -80,26 +78,19 @@ class CaseTools(DryTools):
     def latest_refunds(self) -> list[Refund]:
         return [row for row in reversed(self._refunds) if row.request_seq or not self._is_anonymous()]
 
-    def request_refund(self, arguments: RefundArguments) -> Result:
-        order = self.own_order(arguments.order_id)
-        ledger = self.ledger_of(order)
-        if same := next((row for row in ledger if row.request_seq == self._request_seq), None):
-            return refund_result(order, same, is_new=False)
-        facts = Circumstances(
+    def _circumstances(self, order: Order) -> Circumstances:
+        return Circumstances(
             order,
-            ledger,
+            self.ledger_of(order),
             self._policy(order.currency),
             RefundSettings(),  # A pause is the state of the desk today, not of the team.
             self.customer_id,
             self.transcript,
             unstored=self._granted_lately(order.currency),
         )
-        amount, reasons = assess(exact_amount(arguments), facts)
-        refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
-        refund.status = Status.FLAGGED if reasons else Status.APPROVED
-        self._refunds.append(refund)
-        self.notes += reasons
-        return refund_result(order, refund, is_new=True)
+
+    def _notes_on(self, reasons: list[str]) -> list[str]:
+        return reasons
 
     def _granted_lately(self, currency: str) -> int:
         recent = (

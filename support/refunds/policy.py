@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import partial
 from typing import Any
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
@@ -145,9 +145,14 @@ def _limits(policy: RefundPolicy, facts: Circumstances, amount: int) -> Iterator
         }
 
 
+def automatic_refunds(**which: Any) -> QuerySet[Refund]:
+    """Those that count against the policy's limits."""
+    return Refund.objects.filter(approval=None, status__in=COUNTED, **which)
+
+
 def _automatic(policy: RefundPolicy, window: timedelta, **which: Any) -> int:
     """The caller holds the policy's lock, or two requests could both fit under a limit."""
-    rows = Refund.objects.filter(approval=None, currency=policy.currency, status__in=COUNTED, **which)
+    rows = automatic_refunds(currency=policy.currency, **which)
     return rows.filter(created_at__gte=timezone.now() - window).aggregate(sum=Sum("amount"))["sum"] or 0
 
 

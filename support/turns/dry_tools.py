@@ -80,10 +80,18 @@ class DryTools(Tools):
         for refund in self._refunds:
             if (refund.order_id, refund.request_seq) == (order.pk, self._request_seq):
                 return refund_result(order, refund, is_new=False)
+        amount, reasons = assess(exact_amount(arguments), self._circumstances(order))
+        refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
+        refund.status = Status.FLAGGED if reasons else Status.APPROVED
+        self._refunds.append(refund)
+        self.notes += self._notes_on(reasons)
+        return refund_result(order, refund, is_new=True)
+
+    def _circumstances(self, order: Order) -> Circumstances:
         approved = [
             row for row in self._refunds if (row.status, row.currency) == (Status.APPROVED, order.currency)
         ]
-        facts = Circumstances(
+        return Circumstances(
             order,
             self.ledger_of(order),
             RefundPolicy.objects.filter(currency=order.currency).first(),
@@ -92,12 +100,9 @@ class DryTools(Tools):
             self.transcript,
             unstored=sum(row.amount for row in approved) - self.disregarded(order),
         )
-        amount, reasons = assess(exact_amount(arguments), facts)
-        refund = Refund(order=order, request_seq=self._request_seq, amount=amount, currency=order.currency)
-        refund.status = Status.FLAGGED if reasons else Status.APPROVED
-        self._refunds.append(refund)
-        self.notes.append(_WOULD_WAIT % {"cause": "\n".join(reasons)} if reasons else _WOULD_BE_PAID)
-        return refund_result(order, refund, is_new=True)
+
+    def _notes_on(self, reasons: list[str]) -> list[str]:
+        return [_WOULD_WAIT % {"cause": "\n".join(reasons)} if reasons else _WOULD_BE_PAID]
 
     def open_ticket(self, arguments: TicketArguments) -> Result:
         self.notes.append(

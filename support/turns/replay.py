@@ -16,8 +16,8 @@ from support.conversations.models import Conversation
 from support.core.errors import Refused
 from support.core.loop import wait_for
 from support.orders.models import Order
-from support.refunds.models import COUNTED, Refund
-from support.refunds.policy import CUSTOMER_WINDOW
+from support.refunds.models import Refund
+from support.refunds.policy import CUSTOMER_WINDOW, automatic_refunds
 
 from .dry_run import AGENTS_GO_ON, DryRun
 from .dry_tools import StoredChatTools
@@ -46,8 +46,9 @@ class _ToolsAsOf(StoredChatTools):
 
     def disregarded(self, order: Order) -> int:
         since = max(self.moment, timezone.now() - CUSTOMER_WINDOW)
-        automatic = Refund.objects.filter(approval=None, currency=order.currency, status__in=COUNTED)
-        later = automatic.filter(order__customer=order.customer_id, created_at__gte=since)
+        later = automatic_refunds(
+            currency=order.currency, order__customer=order.customer_id, created_at__gte=since
+        )
         return sum(later.values_list("amount", flat=True))
 
 
