@@ -42,6 +42,7 @@ INSTALLED_APPS = [
     "django_htmx",
     "agents_app.definitions",
     "support.accounts",
+    "support.login",
     "support.desk",
     "support.conversations",
     "support.orders",
@@ -51,6 +52,8 @@ INSTALLED_APPS = [
     "support.approvals",
     "support.photos",
     "support.refunds",
+    "support.connectors",
+    "support.budgets",
     "support.turns",
     "support.dispatch",
     "support.evals",
@@ -61,6 +64,9 @@ INSTALLED_APPS = [
     "support.transcripts",
     "support.studio",
     "support.dashboard",
+    "support.webhooks",
+    "support.privacy",
+    "support.monitoring",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",

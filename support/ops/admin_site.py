@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 _DAILY_WORK_FIRST = [
     *("dashboard", "conversations", "desk", "chat", "definitions", "evals", "knowledge", "tickets"),
-    *("refunds", "approvals", "orders", "auth", "accounts"),
+    *("refunds", "approvals", "orders", "connectors", "webhooks", "budgets", "monitoring", "privacy"),
+    *("auth", "accounts", "login"),
 ]
 
 

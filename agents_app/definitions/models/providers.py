@@ -18,6 +18,9 @@ class BaseUrlValidator(URLValidator):
     message = _("Enter an address such as http://localhost:11434/v1, without /chat/completions.")
 
 
+from ..secrets import SecretField
+
+
 class Provider(models.Model):
     class Style(models.TextChoices):
         RESPONSES = "responses", _("Responses (OpenAI)")
@@ -45,7 +48,7 @@ class Provider(models.Model):
         validators=[BaseUrlValidator()],
         help_text=_("Leave blank for OpenAI. For Ollama: http://localhost:11434/v1"),
     )
-    encrypted_key = models.TextField(blank=True, editable=False)
+    encrypted_key = SecretField(blank=True, editable=False)
     model = models.CharField(
         _("model"), max_length=MAX_NAME, help_text=_("Used by agents that name no model.")
     )
