@@ -7,6 +7,7 @@ from django.utils.translation import pgettext_lazy
 from agents_app.spec.base import MAX_NAME, MAX_SLUG, SLUG_RULE
 from agents_app.wording import with_full_stop
 
+from ..secrets import SecretField
 from .parts import validate_slug
 
 
@@ -16,9 +17,6 @@ class BaseUrlValidator(URLValidator):
     regex = r"^https?://[^\s/@]+(/\S*)?(?<!/completions)(?<!/responses)\Z"
     schemes = ["http", "https"]
     message = _("Enter an address such as http://localhost:11434/v1, without /chat/completions.")
-
-
-from ..secrets import SecretField
 
 
 class Provider(models.Model):
