@@ -3,6 +3,7 @@
 import base64
 
 from cryptography.fernet import Fernet, MultiFernet
+from django.apps import apps
 from django.conf import settings
 from django.db import models
 from django.utils.crypto import salted_hmac
@@ -10,6 +11,11 @@ from django.utils.crypto import salted_hmac
 
 class SecretField(models.TextField):
     """Holds what `encrypt` returns. Key rotation finds every secret by this class."""
+
+
+def secret_fields() -> list[SecretField]:
+    fields = (field for model in apps.get_models() for field in model._meta.local_fields)
+    return [field for field in fields if isinstance(field, SecretField)]
 
 
 def _cipher(secret_key: str | bytes) -> Fernet:
