@@ -18,6 +18,7 @@ from support.conversations.tokens import socket_path
 from support.conversations.wishes import abandon
 from support.core import limits
 from support.core.errors import Refused
+from support.core.networks import client_network
 from support.identity.tokens import vouched_customer
 
 from . import visitor
@@ -35,7 +36,8 @@ def with_refusals(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespon
                 return view(request, **arguments)
         except Refused as refusal:
             body = {"detail": str(refusal), "code": refusal.code}
-            return JsonResponse(body, status=_STATUSES.get(refusal.code, 422))
+            headers = {"Retry-After": limits.WINDOW_SECONDS} if refusal.code == "rate_limited" else {}
+            return JsonResponse(body, status=_STATUSES.get(refusal.code, 422), headers=headers)
 
     return answering
 
@@ -82,7 +84,7 @@ def _team(request: HttpRequest) -> Team:
 
 def _open_for_a_guest(request: HttpRequest) -> Conversation:
     team, address = _team(request), request.META.get("REMOTE_ADDR", "")
-    if not limits.NEW_CHATS.allows(address):
+    if not limits.NEW_CHATS.allows(client_network(request)):
         raise Refused(_("Too many new chats. Try again in a minute."), code="rate_limited")
     return open_conversation(new_guest(address), team, language=visitor.language_of(request))
 

@@ -9,10 +9,10 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from support.conversations.tokens import own_origin
+from support.environment.variables import DEFAULT_PORTS
 
 from .models import ChatSettings
 
-_DEFAULT_PORTS = {"http": 80, "https": 443}
 # All that a content security policy can name.
 _HOST = re.compile(r"[a-z0-9-]+(\.[a-z0-9-]+)*")
 _LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1)([:/]|$)", re.IGNORECASE)
@@ -32,9 +32,9 @@ def _origin(typed: str) -> str:
     except ValueError:
         pass
     else:
-        if url.scheme in _DEFAULT_PORTS and _HOST.fullmatch(host) and url.username is None:
+        if url.scheme in DEFAULT_PORTS and _HOST.fullmatch(host) and url.username is None:
             return f"{url.scheme}://{host}" + (
-                "" if port in (None, _DEFAULT_PORTS[url.scheme]) else f":{port}"
+                "" if port in (None, DEFAULT_PORTS[url.scheme]) else f":{port}"
             )
     message = _("“%(text)s” is not a site's address, such as https://shop.example.com.")
     raise ValidationError(message % {"text": typed})

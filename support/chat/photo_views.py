@@ -12,6 +12,7 @@ from support.conversations.models import Conversation
 from support.conversations.tokens import conversation_id_of
 from support.core import limits
 from support.core.errors import Refused
+from support.core.networks import client_network
 from support.photos.actions import add_photo, discard_photo
 from support.photos.cleaning import MAX_BYTES
 from support.photos.views import photo_response
@@ -24,10 +25,10 @@ from .models import ChatSettings
 @require_POST
 @with_refusals
 def upload(request: HttpRequest) -> HttpResponse:
-    conversation, address = _conversation(request), request.META.get("REMOTE_ADDR")
+    conversation, network = _conversation(request), client_network(request)
     if not ChatSettings.current().allows_photos:
         raise Refused(_("This chat does not take photos."), code="not_allowed")
-    if not (limits.PHOTOS.allows(conversation.pk) and limits.PHOTOS_FROM_AN_ADDRESS.allows(address)):
+    if not (limits.PHOTOS.allows(conversation.pk) and limits.PHOTOS_FROM_AN_ADDRESS.allows(network)):
         raise Refused(
             _("That is too many photos at once. Wait a minute, then try again."), code="rate_limited"
         )

@@ -9,10 +9,12 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from .variables import check_secret, check_transport, positive_number, variable, whole_number
+from .safety import refuse_unsafe_settings, trusted_proxies
+from .variables import DEFAULT_PORTS, check_transport, listed, positive_number, variable, whole_number
 
 DATABASE_FILE = "switchboard.sqlite3"
 DEMO_MARKER = "demo.json"
+KEY_FILE = "secret_key"
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,10 @@ class Environment:
     redis_url: str
     """Blank for an embedded install."""
     secret_key: str
+    secret_key_fallbacks: list[str]
+    """Earlier keys, which still open what they signed or encrypted."""
     public_url: str
+    trusted_proxies: list[str]
     rate_limit_factor: float
     raw_call_days: int
     provider: dict[str, str]
@@ -42,7 +47,10 @@ def read_environment() -> Environment:
         raise ImproperlyConfigured(f"{home} holds a real install. Unset SWITCHBOARD_HOME to run the demo.")
     if database_url or redis_url:
         _check_production(redis_url)
-    check_secret("SECRET_KEY", secret_key)
+    if not demo:
+        refuse_unsafe_settings()
+    keys = [secret_key] if redis_url else _prepare_home(home, secret_key)
+    secret_key, *fallbacks = dict.fromkeys(keys + ([] if demo else listed("SECRET_KEY_FALLBACKS")))
     return Environment(
         demo=demo,
         home=home,
@@ -52,7 +60,9 @@ def read_environment() -> Environment:
         rate_limit_factor=positive_number("RATE_LIMIT_FACTOR", 1),
         raw_call_days=whole_number("RAW_CALL_DAYS", 30, most=3650),
         provider=_provider(),
-        secret_key=_prepare_home(home, secret_key) if not redis_url else secret_key,
+        secret_key=secret_key,
+        secret_key_fallbacks=fallbacks,
+        trusted_proxies=trusted_proxies(),
     )
 
 
@@ -93,11 +103,18 @@ def _check_production(redis_url: str) -> None:
 def _public_url(url: str) -> str:
     if not url:
         return ""
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
-        raise ImproperlyConfigured("PUBLIC_URL must look like https://support.example.com, with no path.")
+    form = "PUBLIC_URL must look like https://support.example.com, with no path."
+    try:
+        parts = urlsplit(url)
+        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError:
+        raise ImproperlyConfigured(form) from None
+    if parts.scheme not in DEFAULT_PORTS or not host or parts.path.strip("/") or parts.username:
+        raise ImproperlyConfigured(form)
     check_transport("PUBLIC_URL", url)
-    return f"{parts.scheme}://{parts.netloc}"
+    # Spelled as a browser spells an origin, since sockets and forms compare the two.
+    origin = f"{parts.scheme}://[{host}]" if ":" in host else f"{parts.scheme}://{host}"
+    return origin if port in (None, DEFAULT_PORTS[parts.scheme]) else f"{origin}:{port}"
 
 
 def _provider() -> dict[str, str]:
@@ -109,14 +126,17 @@ def _provider() -> dict[str, str]:
     return {"base_url": base_url, "api_key": api_key, "model": model} if base_url or api_key else {}
 
 
-def _prepare_home(home: Path, secret_key: str) -> str:
-    """Make an embedded install's folder, and return its secret key."""
-    key_file = home / "secret_key"
+def _prepare_home(home: Path, secret_key: str) -> list[str]:
+    """Make an embedded install's folder, and return its secret keys, the one in use first."""
+    key_file = home / KEY_FILE
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not secret_key and not key_file.exists():
             write_private(key_file, secrets.token_urlsafe(48))
-        return secret_key or key_file.read_text()
+        kept = key_file.read_text() if key_file.exists() else ""
+        if not (secret_key or kept):
+            raise ImproperlyConfigured(f"{key_file} is empty. Put the key back, or delete it for a new one.")
+        return [key for key in (secret_key, kept) if key]
     except OSError as error:
         raise ImproperlyConfigured(f"SWITCHBOARD_HOME ({home}) is not usable: {error.strerror}.") from None
 

@@ -7,7 +7,7 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from .variables import check_secret, check_transport, positive_number, variable
+from .variables import check_transport, positive_number, variable
 
 DEFAULT_TIMEOUT = 10
 # At least 24 bytes. The library would skip stray characters, and sign with whatever is left.
@@ -31,13 +31,12 @@ def read_services(*, demo: bool) -> Services:
     if demo:  # Anyone can be any customer there, so it must reach no real money or inbox.
         return Services("sandbox")
     options = {name: found for name, found in (("stripe", _stripe()), ("shop", _shop())) if found}
-    check_secret("IDENTITY_SECRET", identity_secret := variable("IDENTITY_SECRET"))
     mail_server = _mail_server()
     return Services(
         gateway=_chosen_gateway(options),
         gateway_options=options,
         gateway_timeout=positive_number("GATEWAY_TIMEOUT", DEFAULT_TIMEOUT),
-        identity_secret=identity_secret,
+        identity_secret=variable("IDENTITY_SECRET"),
         mail_from=variable("EMAIL_FROM") if mail_server else "",
         mail_server=mail_server,
     )

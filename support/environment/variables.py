@@ -4,11 +4,16 @@ from urllib.parse import urlsplit
 from django.core.exceptions import ImproperlyConfigured
 
 LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
+DEFAULT_PORTS = {"http": 80, "https": 443}
 MIN_SECRET_CHARACTERS = 32
 
 
 def variable(name: str) -> str:
     return os.environ.get(name, "").strip()
+
+
+def listed(name: str) -> list[str]:
+    return [item.strip() for item in variable(name).split(",") if item.strip()]
 
 
 def positive_number(name: str, default: float) -> float:

@@ -13,6 +13,7 @@ ORDERS = """order_id,customer_id,email,status,total,currency,placed_at
 ORD-1,cleo,cleo@example.com,delivered,1000,USD,2026-01-05
 ORD-2,cleo,cleo@example.com,shipped,1000,USD,2026-01-06
 """
+SECRET_KEY = "0123456789abcdef" * 4
 PROGRAM = os.environ.get("TEST_PROGRAM") or str(Path(sys.executable).with_name("switchboard"))
 
 

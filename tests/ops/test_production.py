@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from tests.helpers.clients import Chat, fetch
-from tests.helpers.install import Install
+from tests.helpers.install import SECRET_KEY, Install
 from tests.helpers.provider import FakeProvider, answer, hand_off, refund
 from tests.helpers.services import Redis, eventually
 
@@ -28,7 +28,7 @@ class Production(Install):
         values = {
             "DATABASE_URL": database_url,
             "REDIS_URL": redis.url,
-            "SECRET_KEY": "k" * 40,
+            "SECRET_KEY": SECRET_KEY,
             "PUBLIC_URL": self.url,
             "OPENAI_BASE_URL": model.url,
             "OPENAI_MODEL": "scripted",
