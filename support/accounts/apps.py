@@ -1,5 +1,5 @@
 from django.apps import AppConfig, apps
-from django.db.models.signals import post_migrate
+from django.db.models.signals import post_migrate, post_save
 from django.utils.translation import gettext_lazy as _
 
 
@@ -9,6 +9,10 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from .roles import sync_roles
+        from .team_changes import audit_draft_replaced, audit_release
+
+        post_save.connect(audit_release, sender="definitions.Release")
+        post_save.connect(audit_draft_replaced, sender="definitions.DraftEdit")
 
         # Permissions are made app by app, so roles wait for the last one that has models.
         last = [config for config in apps.get_app_configs() if config.models_module][-1]

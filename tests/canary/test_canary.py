@@ -45,7 +45,8 @@ def answering_release(chat, model, *answers):
 
 def audited():
     return [
-        (row.action, row.actor.username, row.details["share"]) for row in AuditEntry.objects.order_by("pk")
+        (row.action, row.actor.username, row.details["share"])
+        for row in AuditEntry.objects.filter(action__startswith="canary.").order_by("pk")
     ]
 
 
