@@ -29,10 +29,19 @@ from .text import check_message, incoming, masked, speaking
 
 
 def open_conversation(
-    customer: Customer, team: Team, *, language: str = "en", context: Values | None = None, proof: str = ""
+    customer: Customer,
+    team: Team,
+    *,
+    language: str = "en",
+    context: Values | None = None,
+    proof: str = "",
+    channel: str = "",
+    thread: str = "",
 ) -> Conversation:
     """It starts with the customer's standing context, and on top of that the one given."""
-    conversation = Conversation(customer=customer, team=team, language=language, proof=proof)
+    conversation = Conversation(
+        customer=customer, team=team, language=language, proof=proof, channel=channel, thread=thread
+    )
     # Its random id chooses, and only now, so that no later change of the share moves it.
     if conversation.id.int % 100 < team.canary_share:
         conversation.canary_id = team.canary_release_id
@@ -116,11 +125,12 @@ def operator_message(conversation: Conversation, text: str, author: User) -> Ent
 
 
 @transaction.atomic
-def post_note(conversation_id: UUID, text: str, *, author: User, client_id: UUID | None = None) -> None:
+def post_note(conversation_id: UUID, text: str, *, author: User, client_id: UUID | None = None) -> Event:
     """For staff only, whoever owns the conversation. Neither the customer nor any agent reads it."""
     conversation = lock_conversation(conversation_id)
-    if not _already_sent(conversation, client_id):
-        append_events(conversation, [private_note(conversation, text, author)], client_id=client_id)
+    if event := _already_sent(conversation, client_id):
+        return event
+    return append_events(conversation, [private_note(conversation, text, author)], client_id=client_id)[0]
 
 
 def _already_sent(conversation: Conversation, client_id: UUID | None) -> Event | None:

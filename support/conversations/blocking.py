@@ -1,7 +1,6 @@
 """Keep an abusive visitor out."""
 
 from datetime import timedelta
-from ipaddress import IPv6Address, ip_address, ip_network
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -10,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from support.accounts.actions import audit, display_name
 from support.core.errors import Refused
+from support.core.networks import network_of
 
 from .addresses import fingerprint
 from .log import lock_conversation
@@ -22,20 +22,10 @@ NETWORK_BLOCK = timedelta(days=1)
 
 def new_guest(address: str) -> Customer:
     """An anonymous visitor from this IP address, of which only a keyed hash is kept."""
-    network = _network(address)
+    network = fingerprint(name) if (name := network_of(address)) else ""
     blocked = Customer.objects.filter(network=network, network_blocked_until__gt=timezone.now())
     refuse_if_blocked(bool(network) and blocked.exists())
     return Customer.objects.create(network=network)
-
-
-def _network(address: str) -> str:
-    try:
-        parsed = ip_address(address)
-    except ValueError:
-        return ""
-    if isinstance(parsed, IPv6Address):  # One household has a whole /64.
-        return fingerprint(str(parsed.ipv4_mapped or ip_network((int(parsed), 64), strict=False)))
-    return fingerprint(str(parsed))
 
 
 def refuse_if_blocked(is_blocked: bool) -> None:

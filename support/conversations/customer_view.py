@@ -66,3 +66,12 @@ _FRAMES: dict[str, Callable[[Event], Frame | None]] = {
 def customer_frame(event: Event) -> Frame | None:
     make = _FRAMES.get(event.kind)
     return frame | {"seq": event.seq} if make and (frame := make(event)) else None
+
+
+def customer_line(event: Event) -> dict[str, Any] | None:
+    """The same, in the shape that the API and webhooks give every line."""
+    if (frame := customer_frame(event)) is None:
+        return None
+    line = {"seq": event.seq, "kind": event.kind, "at": event.at.isoformat(), "role": frame.get("role")}
+    line |= {"author": frame.get("author", ""), "text": frame.get("text", "")}
+    return line | {"data": {key: value for key, value in frame.items() if key not in (*line, "type")}}

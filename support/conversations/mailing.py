@@ -17,6 +17,8 @@ def is_worth_mailing(event: Event) -> bool:
 
 def address_of(conversation: Conversation) -> str:
     """The one that they left, else the shop's for them, else that of an order of theirs."""
+    if conversation.channel:  # Its bridge carries each reply, and an e-mail would repeat it.
+        return conversation.contact_email
     if address := conversation.contact_email or conversation.customer.email:
         return address
     if conversation.customer.external_id:

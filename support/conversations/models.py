@@ -17,7 +17,7 @@ from agents_app.spec.team import TeamSpec
 from .markup import message_html
 
 MAX_EXTERNAL_ID = 200
-MAX_TAG = 30
+MAX_TAG = MAX_CHANNEL = 30
 
 
 class Customer(models.Model):
@@ -96,6 +96,7 @@ class Tag(models.Model):
 
 OPEN = models.Q(is_resolved=False, last_seq__gt=0)
 QUEUED = models.Q(owner="queue")
+UNANNOUNCED = models.Q(last_seq__gt=models.F("announced_through"))
 QUEUE_ORDER = ("-priority", "waiting_since", "owner_since")
 
 _RELEASE = models.Case(
@@ -116,6 +117,9 @@ class Conversation(models.Model):
     team = models.ForeignKey(Team, models.PROTECT, related_name="+", verbose_name=_("team"))
     language = models.CharField(max_length=8, default="en")
     context = models.JSONField(default=dict)
+    # For a conversation that a shop bridges: its name for the bridge, and the bridge's own ID for the thread.
+    channel = models.CharField(max_length=MAX_CHANNEL, default="", db_default="")
+    thread = models.CharField(max_length=MAX_EXTERNAL_ID, default="", db_default="")
     # The canary that it was chosen for when it was opened, which may have ended since.
     canary = models.ForeignKey(Release, models.PROTECT, null=True, related_name="+", db_index=False)
 
@@ -142,6 +146,8 @@ class Conversation(models.Model):
     last_customer_seq = models.PositiveIntegerField(default=0)
     answered_through = models.PositiveIntegerField(default=0)
     screened_through = models.PositiveIntegerField(default=0)
+    # Webhooks are owed for the lines after this one, so a transaction records the debt with no query.
+    announced_through = models.PositiveIntegerField(default=0, db_default=0)
 
     # Raising the epoch fences off the running turn: each of its writes checks it.
     epoch = models.PositiveIntegerField(default=0)
@@ -174,13 +180,20 @@ class Conversation(models.Model):
                 condition=models.Q(mail_due_at__isnull=False),
             ),
             models.Index(fields=["-updated_at"], name="conversations_recent"),
+            models.Index(fields=["updated_at"], name="conversations_to_announce", condition=UNANNOUNCED),
+            models.Index(fields=["created_at", "id"], name="conversations_in_order"),
         ]
         constraints = [
             models.CheckConstraint(
                 name="operator_set_when_owner",
                 condition=models.Q(owner="operator", operator__isnull=False)
                 | models.Q(owner__in=["agent", "queue"], operator__isnull=True),
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["customer", "channel", "thread"],
+                name="one_conversation_a_thread",
+                condition=~models.Q(thread=""),
+            ),
         ]
 
     def __str__(self) -> str:

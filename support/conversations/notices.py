@@ -22,6 +22,8 @@ events_committed = Signal()
 """Sent after commit, with `conversation` and `events`."""
 message_redacted = Signal()
 """Sent inside the transaction, with `event`, for whoever keeps text that may quote it."""
+returning_to_agents = Signal()
+"""Sent inside the transaction, with `conversation` and `kind`. A receiver may raise Conflict."""
 
 STATE_FIELDS = ("language", "owner", "is_resolved", "turn_due", "epoch", "answered_through", "last_seq")
 

@@ -18,6 +18,7 @@ from support.desk.presence import connected, note_assignment
 
 from .log import append_events, lock_conversation
 from .models import OPEN, Conversation, Owner, Priority
+from .notices import returning_to_agents
 from .text import check_message, masked, speaking
 
 
@@ -92,6 +93,19 @@ def put_back(conversation_id: UUID, note: str = "", *, operator: User) -> None:
     requeue(conversation, gettext_noop("%(name)s put it back in the queue."), *notes, by=operator)
 
 
+@transaction.atomic
+def escalate(conversation_id: UUID, note: str = "", *, operator: User) -> None:
+    """Queue it for a person, from the agents or from this operator."""
+    conversation = lock_conversation(conversation_id)
+    if conversation.owner == Owner.OPERATOR:
+        put_back(conversation_id, note, operator=operator)
+    elif conversation.owner == Owner.AGENT:
+        notes = [private_note(conversation, note, operator)] if note.strip() else []
+        reason = gettext_noop("%(name)s sent it to the queue.") % {"name": display_name(operator)}
+        append_events(conversation, [*notes, *interrupt_for_a_person(conversation, reason)])
+        audit("conversation.escalated", conversation, actor=operator)
+
+
 def requeue(conversation: Conversation, reason: str, *notes: Entry, by: User | None = None) -> None:
     """Take the locked conversation from its operator, whom `reason` names."""
     assert conversation.operator
@@ -135,6 +149,7 @@ def hand_back(conversation_id: UUID, *, operator: User, agent: str = "", instruc
 
 
 def back_to_agents(conversation: Conversation, kind: Kind, author: str = "", **data: object) -> Entry:
+    returning_to_agents.send(Conversation, conversation=conversation, kind=kind)
     give_to(conversation, Owner.AGENT)
     with speaking(conversation.language):
         return Entry(kind, _("You are talking to our AI agents again."), author, data)
