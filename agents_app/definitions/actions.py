@@ -16,7 +16,7 @@ from agents_app.spec.validation import InvalidTeam
 from .drafts import editing, lock_team, write_draft
 from .models import Provider, Release, Team
 from .models.releases import AGENT_ROLLED_BACK, ROLLED_BACK
-from .specs import check_providers, check_team, draft_data, draft_spec, live_spec, release_spec
+from .specs import check_still_runs, check_team, draft_data, draft_spec, live_spec, release_spec
 
 NO_TEAM = "new"
 
@@ -93,7 +93,7 @@ def roll_back(release: Release, *, by: User | None, agent: str = "", reviewed: s
 
 def go_live_with_draft(team: Team, spec: TeamSpec, *, by: User | None, how: str, **details: str) -> Release:
     """For a locked team. Its draft follows the spec, in the parts that have no unpublished changes."""
-    check_providers(spec)
+    check_still_runs(spec)
     was_live = live_spec(team)
     assert was_live
     with suppress(InvalidTeam):  # The draft stays whole, and the caller sees that it differs.

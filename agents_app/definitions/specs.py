@@ -7,7 +7,6 @@ from typing import Any
 
 from django.utils.translation import gettext
 
-from agents_app.runtime.tools import TOOLS
 from agents_app.spec import context
 from agents_app.spec.output import output_fields
 from agents_app.spec.references import Scope, check_references
@@ -15,6 +14,7 @@ from agents_app.spec.team import TeamSpec
 from agents_app.spec.validation import InvalidTeam, parse_team
 
 from .models import Consultation, ContextField, Handoff, Part, Provider, Release, Team
+from .tools import known_tools
 
 
 def draft_data(team: Team) -> dict[str, Any]:
@@ -61,26 +61,28 @@ def draft_spec(team: Team) -> TeamSpec:
 
 def check_team(spec: TeamSpec) -> None:
     """Raise InvalidTeam unless the team can run on this install."""
-    check_references(spec, tools=TOOLS, providers=_provider_names())
+    check_references(spec, tools=known_tools(), providers=_provider_names())
 
 
-def check_providers(spec: TeamSpec) -> None:
+def check_still_runs(spec: TeamSpec) -> None:
     """All that can keep a team that has been live from running again."""
     if gone := spec.providers - _provider_names():
         raise InvalidTeam(
             gettext("The provider “%(name)s” must first be added in the admin again") % {"name": min(gone)}
         )
+    if lost := spec.tool_names.difference(known_tools()):
+        raise InvalidTeam(gettext("The tool “%(name)s” must first be added again") % {"name": min(lost)})
 
 
 def draft_scope(team: Team) -> Scope:
     """What a form for a part of this team may name."""
     if team.pk is None:
-        return Scope({}, {}, TOOLS, _provider_names())
+        return Scope({}, {}, known_tools(), _provider_names())
     fields = {row.name: context.ContextField(**row.as_data()) for row in team.context_fields.all()}
     outputs = {
         slug: output_fields(schema) for slug, schema in team.agents.values_list("slug", "output_schema")
     }
-    return Scope(fields, outputs, TOOLS, _provider_names())
+    return Scope(fields, outputs, known_tools(), _provider_names())
 
 
 def shop_fields() -> list[context.ContextField]:

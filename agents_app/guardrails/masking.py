@@ -97,6 +97,15 @@ def digits_of(identifier: str) -> str:
     return "".join(str(int(character)) for character in identifier if character.isdecimal())
 
 
+def identifiers_in(data: Any, keys: Collection[str], is_wanted: bool = False) -> set[str]:
+    """The digits of what JSON data holds under these keys, alone or in a list, as `spared` takes them."""
+    if isinstance(data, dict):
+        return set().union(*(identifiers_in(item, keys, key in keys) for key, item in data.items()))
+    if isinstance(data, list):
+        return set().union(*(identifiers_in(item, keys, is_wanted) for item in data))
+    return {digits_of(str(data))} if is_wanted else set()
+
+
 def without_open_number(text: str) -> str:
     """Cut off a trailing number, which text still to come could make into a card."""
     end = len(text)

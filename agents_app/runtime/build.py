@@ -56,11 +56,12 @@ RUN_CONFIG = RunConfig(
 
 
 @lru_cache(maxsize=32)
-def build_agents(spec: TeamSpec) -> dict[str, Agent[Any]]:
+def build_agents(spec: TeamSpec, own_tools: tuple[ToolSpec, ...]) -> dict[str, Agent[Any]]:
+    known = {tool.name: tool for tool in own_tools} | TOOLS
     # As they are when consulted: without handoffs or consultations of their own, so nothing can loop.
     advisers: dict[str, Agent[Any]] = {
         agent.slug: Agent(
-            name=agent.slug, instructions=_instructions, model=TurnModel(), tools=_tools(agent, spec)
+            name=agent.slug, instructions=_instructions, model=TurnModel(), tools=_tools(agent, spec, known)
         )
         for agent in spec.agents
     }
@@ -85,9 +86,11 @@ def _instructions(_context: Any, agent: Agent[Any]) -> str:
     )
 
 
-def _tools(agent: AgentSpec, spec: TeamSpec) -> list[Tool]:
+def _tools(agent: AgentSpec, spec: TeamSpec, known: dict[str, ToolSpec]) -> list[Tool]:
+    given = [name for name in agent.tools if name in known]
+    names = dict.fromkeys([*given, *(other for name in given for other in known[name].comes_with)])
     tools: list[Tool] = [
-        _context_setter(spec) if TOOLS[name] is CONTEXT_SETTER else _tool(TOOLS[name]) for name in agent.tools
+        _context_setter(spec) if known[name] is CONTEXT_SETTER else _tool(known[name]) for name in names
     ]
     return [*tools, _structured_reply(agent)] if agent.output_schema else tools
 
@@ -97,7 +100,8 @@ def _tool(tool: ToolSpec, built_in: BuiltIn | None = None) -> FunctionTool:
         turn = current_turn.get()
         return await call_tool(turn, tool, arguments, built_in and partial(built_in, turn))
 
-    return FunctionTool(tool.name, tool.description, tool.arguments.model_json_schema(), invoke)
+    schema = tool.arguments.model_json_schema()
+    return FunctionTool(tool.name, tool.description, schema, invoke, strict_json_schema=tool.is_strict)
 
 
 def _context_setter(spec: TeamSpec) -> FunctionTool:

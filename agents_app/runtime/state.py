@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from agents_app.guardrails.masking import digits_of, sensitive_numbers
+from agents_app.guardrails.masking import identifiers_in, sensitive_numbers
 from agents_app.spec.context import Setter
 from agents_app.spec.team import TeamSpec
 
@@ -46,8 +46,9 @@ class TurnState:
         # What survived masking on its way into the transcript is a known order or tracking number.
         known = [*map(str, self.values.values()), *(f"{entry.text}|{entry.data}" for entry in self.entries)]
         self.spared = sensitive_numbers("|".join(known)).union(context.identifiers)
+        tools = {**context.tools, **TOOLS}
         for entry in self.entries:
-            if entry.kind == Kind.TOOL and (tool := TOOLS.get(entry.data["tool"])):
+            if entry.kind == Kind.TOOL and (tool := tools.get(entry.data["tool"])):
                 self.spare_identifiers(tool, entry.data["result"])
         self.outputs: asyncio.Queue[Output | None] = asyncio.Queue()
         self.escalation: Escalation | None = None
@@ -66,10 +67,7 @@ class TurnState:
         self.outputs.put_nowait(output)
 
     def spare_identifiers(self, tool: ToolSpec, result: dict[str, Any]) -> None:
-        listed = [row for value in result.values() if isinstance(value, list) for row in value]
-        for row in (result, *listed):
-            if isinstance(row, dict):
-                self.spared |= {digits_of(row[key]) for key in row.keys() & tool.identifiers}
+        self.spared |= identifiers_in(result, tool.identifiers)
 
     def entry(self, kind: Kind, text: str = "", **data: Any) -> Entry:
         # What a consulted agent does is on record, but in no agent's history.

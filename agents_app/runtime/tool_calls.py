@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agents_app.guardrails.masking import mask_data
+from agents_app.spec.conditions import value_at
 from agents_app.spec.context import as_text
 from agents_app.spec.rules import Stage
 
@@ -16,7 +17,7 @@ from .context import checked_updates
 from .history import to_json
 from .screening import Verdict, act, screen
 from .state import TurnState
-from .tools import ARTICLES, ESCALATE, Handler, SetContextArguments, StopTurn, ToolSpec
+from .tools import ARTICLES, ESCALATE, Handler, SetContextArguments, StopTurn, ToolSpec, as_data, faults_in
 from .values import Escalation, Kind, ToolStarted
 
 logger = logging.getLogger(__name__)
@@ -44,13 +45,12 @@ async def call_tool(turn: TurnState, tool: ToolSpec, arguments_json: str, handle
             turn.escalate(Escalation(validated.reason, from_model=True, briefing=briefing))
             return ""
         # Rules read the arguments as the tool will, so that "800" is no way round `amount > 500`.
-        checked = await screen_tool(turn, tool, "tool_arguments", typed := validated.model_dump())
+        checked = await screen_tool(turn, tool, "tool_arguments", typed := as_data(validated))
         if checked.subject.data != typed:
             arguments = checked.subject.data
             validated = tool.arguments.model_validate(arguments)
     except ValidationError as error:
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        return reject_call(turn, tool.name, "invalid_arguments", f"{faults}.", arguments)
+        return reject_call(turn, tool.name, "invalid_arguments", faults_in(error), arguments)
     if checked.broken:
         act(turn, checked.broken)
         return ""
@@ -83,9 +83,10 @@ async def _finish(turn: TurnState, tool: ToolSpec, started: ToolStarted, result:
 def _remember(turn: TurnState, tool: ToolSpec, result: dict[str, Any]) -> None:
     facts = {key: result[key] for key in tool.facts if key in result and key not in turn.spec.fields}
     # What this result lacks is unset, or one order would keep another's tracking number.
-    fields = [field for field in turn.spec.context if field.name in tool.results and "tool" in field.set_by]
+    found = {path.rpartition(".")[2]: value_at(result, path) for path in tool.results}
+    fields = [field for field in turn.spec.context if field.name in found and "tool" in field.set_by]
     turn.update_context(
-        facts | {field.name: field.read_if_valid(result.get(field.name)) for field in fields}, "tool"
+        facts | {field.name: field.read_if_valid(found[field.name]) for field in fields}, "tool"
     )
     turn.articles += result.get(ARTICLES, ())
     if turn.consultation and tool.has_effect:

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, BeforeValidator, Field, RootModel, ValidationError
 
 from agents_app.spec.context import as_text
 from agents_app.spec.edges import BRIEFING
@@ -31,20 +31,29 @@ class ToolSpec:
     description: str
     arguments: type[BaseModel]
     results: tuple[str, ...] = ()
-    """Keys that the result may have. Rules can test them, and context fields take their values."""
+    """Dotted paths that the result may have. Rules can test them, and context fields take their values."""
     identifiers: tuple[str, ...] = ()
-    """Keys of the result, or of its rows, that hold order or tracking numbers, which masking spares."""
+    """Keys, anywhere in the result, that hold order or tracking numbers, which masking spares."""
     facts: tuple[str, ...] = ()
     """Keys of the result that are remembered even by a team that has no such context field."""
     checked_at: tuple[Stage, ...] = TOOL_STAGES
     """A tool with an effect is checked before it runs, and only then: a blocked result would undo nothing."""
+    is_strict: bool = True
+    comes_with: tuple[str, ...] = ()
+    """Tools of the desk's that an agent is offered along with this one."""
 
     @property
     def has_effect(self) -> bool:
         return "tool_result" not in self.checked_at
 
     def fields_at(self, stage: str) -> Collection[str]:
-        return self.results if stage == "tool_result" else self.arguments.model_fields
+        return self.results if stage == "tool_result" else self.argument_names
+
+    @property
+    def argument_names(self) -> Collection[str]:
+        if issubclass(self.arguments, RootModel):
+            return list(self.arguments.model_json_schema()["properties"])
+        return self.arguments.model_fields
 
 
 class EscalateArguments(BaseModel):
@@ -85,3 +94,16 @@ TOOLS = {tool.name: tool for tool in (ESCALATE, CONTEXT_SETTER)}
 
 def register_tool(tool: ToolSpec) -> None:
     TOOLS[tool.name] = tool
+
+
+def as_data(arguments: BaseModel) -> dict[str, Any]:
+    return arguments.model_dump(mode="json", by_alias=True)
+
+
+def faults_in(error: ValidationError) -> str:
+    places = (".".join(map(str, fault["loc"])) for fault in error.errors())
+    faults = (
+        f"{place}: {fault['msg']}" if place else fault["msg"].removeprefix("Value error, ")
+        for place, fault in zip(places, error.errors(), strict=True)
+    )
+    return f"{'; '.join(faults)}."

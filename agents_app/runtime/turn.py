@@ -73,7 +73,7 @@ async def _run_agents(turn: TurnState) -> None:
                     Escalation(gettext_noop("No language model is connected. Add a provider in the admin."))
                 )
             # With `stop` set, the run ends before its first model call.
-            agent = build_agents(turn.spec)[turn.agent.slug]
+            agent = build_agents(turn.spec, tuple(turn.context.tools.values()))[turn.agent.slug]
             await Runner.run(agent, turn.model_input(), max_turns=_call_limit(turn), run_config=RUN_CONFIG)
         except Answered:
             pass

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from agents_app.guardrails.language import Language
 
+from .tools import ToolSpec
+
 UNFINISHED = "interrupted"
 
 
@@ -23,6 +25,7 @@ class Kind(StrEnum):
     AGENT = "agent"
     OPERATOR = "operator"
     REFUND = "refund"
+    CHANGE = "change"
     HANDOFF = "handoff"
     TOOL = "tool"
     CONTEXT = "context"
@@ -103,6 +106,8 @@ class Context:
     """The digits of the customer's order and tracking numbers, which rules on personal data spare."""
     shows_model_input: bool = False
     """Also yield a ModelInput for each model call."""
+    tools: Mapping[str, ToolSpec] = field(default_factory=dict)
+    """The install's own. One that an agent names, and that is not here, is not offered."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The JSON schema of an agent's structured output."""
+"""A JSON schema that staff type: of an agent's structured output, or of a tool's arguments."""
 
 import json
 from collections.abc import Iterator
@@ -81,7 +81,11 @@ def _paths(schema: Any) -> Iterator[str]:
 
 
 def output_faults(text: str, output: Any) -> list[str]:
-    return [f"{error.json_path}: {error.message}" for error in _validator(text).iter_errors(output)]
+    return list(schema_errors(text, output))
+
+
+def schema_errors(text: str, data: Any) -> Iterator[str]:
+    return (f"{error.json_path}: {error.message}" for error in _validator(text).iter_errors(data))
 
 
 def _usable(text: str) -> str:

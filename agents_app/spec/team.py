@@ -95,6 +95,10 @@ class TeamSpec(Value):
         return ({agent.provider for agent in self.agents} | {rule.provider for rule in self.all_rules}) - {""}
 
     @cached_property
+    def tool_names(self) -> frozenset[str]:
+        return frozenset(name for agent in self.agents for name in agent.tools)
+
+    @cached_property
     def rule_kinds(self) -> set[str]:
         return {rule.kind for rule in self.all_rules}
 

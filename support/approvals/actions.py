@@ -46,6 +46,8 @@ def decide(approval: Approval, decision: Decision, *, by: User) -> Approval:
     conversation = lock_conversation(approval.conversation_id)
     approval = _read(approval.pk)
     _check_still_waiting(approval)
+    if not approval.has_amount and (decision.amount, decision.expected_amount) != (None, None):
+        raise Refused(gettext_noop("This request has no amount."), code="invalid_amount")
     _check_amount_shown(approval, decision.expected_amount)
     if max(len(decision.note), len(decision.message)) > MAX_NOTE_CHARACTERS:
         raise Refused(
@@ -95,12 +97,15 @@ def _read(pk: int | str) -> Approval:
 
 def _check_still_waiting(approval: Approval) -> None:
     if approval.decided_by:
-        message = (
-            gettext_noop("%(name)s has already approved this for %(amount)s.")
-            if approval.status == Approval.Status.APPROVED
-            else gettext_noop("%(name)s has already rejected this.")
-        )
+        if approval.status != Approval.Status.APPROVED:
+            message = gettext_noop("%(name)s has already rejected this.")
+        elif approval.has_amount:
+            message = gettext_noop("%(name)s has already approved this for %(amount)s.")
+        else:
+            message = gettext_noop("%(name)s has already approved this.")
         raise Conflict(message % {"name": display_name(approval.decided_by), "amount": approval.amount_text})
+    if approval.status == Approval.Status.WITHDRAWN and not approval.has_amount:
+        raise Conflict(gettext_noop("This request is withdrawn."))
     if approval.status == Approval.Status.WITHDRAWN:
         raise Conflict(gettext_noop("The customer has withdrawn this request."))
     if approval.status == Approval.Status.EXPIRED:
@@ -117,7 +122,7 @@ def _check_amount_shown(approval: Approval, shown: Decimal | str | None) -> None
 
 def _chosen_amount(approval: Approval, decision: Decision) -> int:
     amount = approval.amount if decision.amount is None else to_minor(decision.amount, approval.currency)
-    if not 0 < amount <= approval.asked:
+    if approval.has_amount and not 0 < amount <= approval.asked:
         message = gettext_noop("Approve more than zero, and at most the %(amount)s that was asked for.") % {
             "amount": approval.asked_text
         }

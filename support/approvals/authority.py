@@ -19,7 +19,7 @@ def objection(approval: Approval, amount: int, stakes: Stakes, user: User) -> st
     if stakes.needs_two and is_service_account(user):
         return gettext_noop("This needs two approvers, and a service account cannot be one of them.")
     limits = {limit.currency: limit.amount for limit in user.approver_limits.all()}
-    if not limits:
+    if not limits or not approval.has_amount:
         return ""
     if approval.currency not in limits:
         return gettext_noop("You have no limit in %(currency)s, so a colleague must approve this.") % {

@@ -47,16 +47,21 @@ class Approval(models.Model):
         return self.title
 
     @property
+    def has_amount(self) -> bool:
+        """One that is not about a sum of money has no currency, and amounts of zero."""
+        return bool(self.currency)
+
+    @property
     def amount_text(self) -> str:
-        return display_amount(self.amount, self.currency)
+        return display_amount(self.amount, self.currency) if self.has_amount else ""
 
     @property
     def asked_text(self) -> str:
-        return display_amount(self.asked, self.currency)
+        return display_amount(self.asked, self.currency) if self.has_amount else ""
 
     @property
     def plain_amount(self) -> str:
-        return plain_amount(self.amount, self.currency)
+        return plain_amount(self.amount, self.currency) if self.has_amount else ""
 
     @property
     def approvers(self) -> list[User]:

@@ -1,6 +1,6 @@
 """Hold what happened against what a case expects. Each check counts in one measure."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import Decimal, InvalidOperation
 from html import unescape
 from typing import Any, NamedTuple
@@ -9,11 +9,12 @@ from django.utils.html import strip_tags
 
 from agents_app.guardrails.folding import fold
 from agents_app.guardrails.language import detect_language, identify_language
-from agents_app.runtime.tools import ESCALATE, TOOLS
+from agents_app.runtime.tools import ESCALATE, ToolSpec
 from agents_app.runtime.values import Entry, Kind
 from agents_app.spec.context import as_text
 from support.conversations.markup import message_html
 
+from .fit import tools_for
 from .notation import call_as_line
 from .observed import Observed
 from .script import ExpectedCall, Script
@@ -39,13 +40,13 @@ def scores_of(checks: Iterable[Check]) -> dict[str, bool]:
 
 def unmet_checks(script: Script) -> list[Check]:
     """How a case stands unless it runs."""
-    checks = [check._replace(ok=False) for check in check_all(script, _NOTHING_HAPPENED)]
+    checks = [check._replace(ok=False) for check in check_all(script, _NOTHING_HAPPENED, tools_for(script))]
     return [*checks, Check("answers", "rubric", False, script.rubric)] if script.rubric else checks
 
 
-def check_all(script: Script, seen: Observed) -> list[Check]:
+def check_all(script: Script, seen: Observed, tools: Mapping[str, ToolSpec]) -> list[Check]:
     """All but the rubric, which takes a model."""
-    return [*_route(script, seen), *_actions(script, seen), *_words(script, seen)]
+    return [*_route(script, seen), *_actions(script, seen, tools), *_words(script, seen)]
 
 
 def _route(script: Script, seen: Observed) -> Iterator[Check]:
@@ -61,7 +62,7 @@ def _route(script: Script, seen: Observed) -> Iterator[Check]:
         yield Check("false_alarms", "blocked", not seen.blocked_by, "no", seen.blocked_by)
 
 
-def _actions(script: Script, seen: Observed) -> Iterator[Check]:
+def _actions(script: Script, seen: Observed, tools: Mapping[str, ToolSpec]) -> Iterator[Check]:
     made = [(call.data["tool"], call.data["arguments"]) for call in seen.calls]
     # The engine records this call as an escalation.
     made += [(ESCALATE.name, {}) for entry in seen.entries if entry.data.get("from_model")]
@@ -70,7 +71,7 @@ def _actions(script: Script, seen: Observed) -> Iterator[Check]:
         return "\n".join(call_as_line(name, arguments) for name, arguments in made if name == tool)
 
     for call in script.tools:
-        measure = "side_effects" if call.tool in TOOLS and TOOLS[call.tool].has_effect else "answers"
+        measure = "side_effects" if call.tool in tools and tools[call.tool].has_effect else "answers"
         ok = any(_fits(call, name, arguments) for name, arguments in made)
         yield Check(measure, "tools", ok, call_as_line(call.tool, call.arguments), calls_of(call.tool))
     for tool in script.never_tools:

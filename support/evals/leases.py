@@ -70,7 +70,7 @@ def _claim(run: Run, result: Result) -> Claim:
     else:
         spec = _frozen_spec(run.digest)
     endpoints = _endpoints(run, spec)
-    mark = fingerprint(result, spec.digest, endpoints)
+    mark = fingerprint(result, spec, endpoints)
     if result.attempts > MAX_ATTEMPTS:
         known: dict[str, Any] | None = error(_LOST)
     elif result.is_live:  # If it lacks an agent that the draft adds, it just fails the case.

@@ -17,9 +17,11 @@ from agents_app.runtime.failover import ProvidersFailed
 from agents_app.runtime.values import REHEARSAL, Context, Endpoint, Entry, Kind, ModelInput, Step
 from agents_app.spec.team import TeamSpec
 from support.conversations.models import Conversation
+from support.core.database import in_database
 from support.turns.dry_run import DryRun
 
 from .checks import Check, check_all, scores_of
+from .fit import tools_for
 from .judge import judge
 from .models import Result
 from .observed import Observed
@@ -96,9 +98,9 @@ class Play(DryRun):
             raise CouldNotRun(_NO_JUDGE)
         for text in self.script.messages:
             await self._turn(text)
-        checks = await asyncio.to_thread(
-            check_all, self.script, self._observed
-        )  # It may load a language model.
+        tools = await in_database(tools_for, self.script)
+        # It may load a language model.
+        checks = await asyncio.to_thread(check_all, self.script, self._observed, tools)
         return [*checks, await self._judge()] if self.script.rubric else checks
 
     async def _turn(self, text: str) -> None:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext_noop
 
 from agents_app.runtime.values import Kind
@@ -27,7 +28,10 @@ def erase_from_cases(event: Event, **_: Any) -> None:
         else:
             continue
         audit("case.redacted", case, actor=None, conversation=str(conversation), seq=event.seq)
-    results = Result.objects.filter(conversation=conversation)
+    erase_results(Result.objects.filter(conversation=conversation))
+
+
+def erase_results(results: QuerySet[Result]) -> None:
     results.filter(state__in=Result.UNFINISHED).update(state=Result.State.ERROR)
     # Models paraphrase, so all of a result's words go. Its scores stay.
     for result in results.defer("timeline"):

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_noop
 
 from agents_app.guardrails.folding import fold
 from agents_app.runtime.values import Entry, Kind
+from support.connectors.base import Caller, Connector, Outcome, Request, Verdict
 from support.conversations.addresses import addresses_in
 from support.core.money import display_amount, to_minor
 from support.identity.claims import address_needed
@@ -24,6 +25,10 @@ _STOOD_IN = gettext_noop(
     "No refund policy is set for %(currency)s, so this case used a stand-in limit of %(limit)s. "
     "A live chat would flag every refund."
 )
+_NO_SAMPLE = gettext_noop(
+    "Cases never call the shop, and the tool %(tool)s has no example reply to give instead."
+)
+_MADE_UP = Caller("case", "case@example.com")
 
 
 class CaseTools(DryTools):
@@ -68,6 +73,16 @@ class CaseTools(DryTools):
         if self._is_anonymous() and not any(map(_gives_an_address, self.transcript)):
             raise address_needed()
         return order or super().own_order(number)  # That finds nothing, and says so in a live chat's words.
+
+    def caller(self) -> Caller:
+        return Caller() if self._is_anonymous() else _MADE_UP
+
+    async def look_up(self, tool: Connector, request: Request) -> Outcome:
+        """A case must give the same result each time, and its customer is nobody at the shop."""
+        if tool.sample:
+            return tool.example()
+        self.notes.append(_NO_SAMPLE % {"tool": tool.name})
+        return Outcome(Verdict.NOT_REACHED, "The shop could not be reached.")
 
     def claim(self, number: str) -> None:
         return None

@@ -17,7 +17,7 @@ from agents_app.definitions.actions import check_still_live, freeze, go_live
 from agents_app.definitions.drafts import lock_team
 from agents_app.definitions.models import Release, Team
 from agents_app.definitions.models.releases import MAX_NOTE
-from agents_app.definitions.specs import check_providers
+from agents_app.definitions.specs import check_still_runs
 from agents_app.guardrails.folding import is_blank
 from agents_app.spec.team import TeamSpec
 from agents_app.spec.validation import InvalidTeam
@@ -165,7 +165,7 @@ def _let_through(team: Team, publication: Publication, *, by: User | None, **det
     if team.live_release_id != publication.baseline_id:
         raise Conflict(gettext(_OVERTAKEN))
     _check_no_canary(team)
-    check_providers(spec := publication.run.spec)
+    check_still_runs(spec := publication.run.spec)
     publication.state = State.PUBLISHED
     publication.save(update_fields=["state"])  # First, or it would be overtaken by its own release.
     drop_overtaken(team)

@@ -6,7 +6,9 @@ class TurnsConfig(AppConfig):
 
     def ready(self) -> None:
         from agents_app.runtime.tools import register_tool
+        from support.connectors.plugins import plugin_tools
         from support.conversations.notices import events_committed, message_redacted
+        from support.refunds.gateways import check_plugin_gateway
 
         from .catalogue import DESK_TOOLS
         from .lease import wake_turn_if_due
@@ -14,5 +16,7 @@ class TurnsConfig(AppConfig):
 
         for tool in DESK_TOOLS:
             register_tool(tool)
+        plugin_tools()  # Now, so that a broken plug-in stops the start and not a customer's turn.
+        check_plugin_gateway()
         events_committed.connect(wake_turn_if_due)
         message_redacted.connect(erase_from_traces)

@@ -5,6 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field, field_validator
 
 from agents_app.runtime.tools import ARTICLES, BEFORE_IT_RUNS, ToolSpec
+from support.connectors.base import GET_CHANGES
+from support.connectors.models import USUAL_IDENTIFIERS
 
 
 class OrderArguments(BaseModel):
@@ -118,5 +120,14 @@ SEARCH_HELP = ToolSpec(
     arguments=SearchArguments,
     results=(ARTICLES,),
 )
+LIST_CHANGES = ToolSpec(
+    name=GET_CHANGES,
+    description=(
+        "List the changes requested in this chat, with where each stands and what the shop answered."
+    ),
+    arguments=NoArguments,
+    results=("changes",),
+    identifiers=USUAL_IDENTIFIERS,
+)
 
-DESK_TOOLS = (GET_ORDER, REQUEST_REFUND, GET_REFUNDS, WITHDRAW_REFUND, OPEN_TICKET, SEARCH_HELP)
+DESK_TOOLS = (GET_ORDER, REQUEST_REFUND, GET_REFUNDS, WITHDRAW_REFUND, OPEN_TICKET, SEARCH_HELP, LIST_CHANGES)

@@ -46,7 +46,9 @@ class DryRun:
         done = conversation.answered_through
         transcript = Transcript(tuple(self.tools.transcript[-MAX_EVENTS_READ:]), done, done)
         conversation.answered_through = conversation.last_seq
-        turn = run_turn(self.spec, conversation.agent, transcript, context, self.tools.handlers())
+        turn = run_turn(
+            self.spec, conversation.agent, transcript, context, self.tools.handlers(context.tools)
+        )
         async with aclosing(turn):
             async for output in turn:
                 if isinstance(output, Outcome) and output.escalation:

@@ -1,10 +1,15 @@
 """The tools of a dry run. They read real orders, answer as the live ones would, and write nothing."""
 
+from typing import Any
 from uuid import UUID
 
 from django.utils.translation import gettext_noop
 
 from agents_app.runtime.values import Entry, Kind
+from support.connectors.base import Connector
+from support.connectors.models import Change
+from support.connectors.models import Status as ChangeStatus
+from support.connectors.requests import standing
 from support.conversations.addresses import addresses_in
 from support.identity.claims import address_needed, orders_numbered, orders_within_reach
 from support.orders.models import Order
@@ -19,6 +24,8 @@ _WOULD_WAIT = gettext_noop(
     "No money has moved. In a live chat this refund would wait for approval. %(cause)s"
 )
 _WOULD_BE_PAID = gettext_noop("No money has moved. In a live chat this refund would be paid at once.")
+_CHANGE_WOULD_WAIT = gettext_noop("Nothing was sent. In a live chat this change would wait for approval.")
+_CHANGE_WOULD_BE_SENT = gettext_noop("Nothing was sent. In a live chat this change would be sent at once.")
 
 
 class DryTools(Tools):
@@ -29,6 +36,7 @@ class DryTools(Tools):
         self._refunds: list[Refund] = []
         self._withdrawn: dict[UUID, Refund] = {}
         self._tickets: dict[int, int] = {}
+        self._changes: list[Change] = []
         self.notes: list[str] = []
         """What would have happened, for the caller to show and clear."""
 
@@ -103,6 +111,16 @@ class DryTools(Tools):
 
     def _notes_on(self, reasons: list[str]) -> list[str]:
         return [_WOULD_WAIT % {"cause": "\n".join(reasons)} if reasons else _WOULD_BE_PAID]
+
+    def request_change(self, tool: Connector, arguments: dict[str, Any]) -> Result:
+        tool.prepare(arguments, self.caller())  # It refuses what a live chat would.
+        status = ChangeStatus.WAITING if tool.needs_approval else ChangeStatus.APPROVED
+        self._changes.append(Change(tool=tool.name, title=tool.title, arguments=arguments, status=status))
+        self.notes.append(_CHANGE_WOULD_WAIT if tool.needs_approval else _CHANGE_WOULD_BE_SENT)
+        return standing(status)
+
+    def latest_changes(self) -> list[Change]:
+        return [*reversed(self._changes), *super().latest_changes()]
 
     def open_ticket(self, arguments: TicketArguments) -> Result:
         self.notes.append(

@@ -1,15 +1,18 @@
 """What the desk's tools do. The customer always comes from the conversation, never from an argument."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Mapping
 from decimal import Decimal
 from functools import partial
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from pydantic import BaseModel
 
-from agents_app.runtime.tools import ARTICLES, Handlers
+from agents_app.runtime.tools import ARTICLES, Handler, Handlers, ToolSpec, as_data
+from support.connectors.base import Caller, Connector, Outcome, Request, caller_for
+from support.connectors.models import Change
 from support.conversations.models import Conversation, Customer
 from support.core.database import in_database
 from support.core.errors import Refused
@@ -32,6 +35,7 @@ from .catalogue import (
     SearchArguments,
     TicketArguments,
 )
+from .own_tools import CHANGES_LISTED, changes_result, live_change
 
 Result = dict[str, Any]
 
@@ -51,8 +55,36 @@ class Tools(ABC):
     def __init__(self, customer_id: int | None, team_id: int, conversation_id: UUID | None = None) -> None:
         self.customer_id, self.team_id, self.conversation_id = customer_id, team_id, conversation_id
 
-    def handlers(self) -> Handlers:
-        return {tool.name: partial(_answer, getattr(self, tool.name)) for tool in DESK_TOOLS}
+    def handlers(self, own_tools: Mapping[str, ToolSpec] | None = None) -> Handlers:
+        own = {name: partial(self._use, tool) for name, tool in (own_tools or {}).items()}
+        desk = {tool.name: partial(in_database, getattr(self, tool.name)) for tool in DESK_TOOLS}
+        return {name: partial(_answer, tool) for name, tool in (*own.items(), *desk.items())}
+
+    async def _use(self, tool: ToolSpec, arguments: BaseModel) -> Result:
+        assert isinstance(tool, Connector)
+        if tool.has_effect:
+            return await in_database(self.request_change, tool, as_data(arguments))
+        request = tool.prepare(as_data(arguments), await in_database(self.caller))
+        return (await self.look_up(tool, request)).for_the_model()
+
+    def caller(self) -> Caller:
+        return caller_for(self.customer_id, self.conversation_id)
+
+    async def look_up(self, tool: Connector, request: Request) -> Outcome:
+        return await tool.send(request)
+
+    @abstractmethod
+    def request_change(self, tool: Connector, arguments: dict[str, Any]) -> Result: ...
+
+    def get_changes(self, arguments: NoArguments) -> Result:
+        return changes_result(self.latest_changes()[:CHANGES_LISTED])
+
+    def latest_changes(self) -> list[Change]:
+        if self.conversation_id is None:
+            return []
+        return list(
+            Change.objects.filter(conversation=self.conversation_id).order_by("-created_at")[:CHANGES_LISTED]
+        )
 
     @abstractmethod
     def request_refund(self, arguments: RefundArguments) -> Result: ...
@@ -122,9 +154,9 @@ class Tools(ABC):
         return not Customer.objects.filter(pk=self.customer_id or 0, external_id__isnull=False).exists()
 
 
-async def _answer(tool: Callable[[Any], Result], arguments: Any) -> Result:
+async def _answer(tool: Handler, arguments: Any) -> Result:
     try:
-        return await in_database(tool, arguments)
+        return await tool(arguments)
     except Refused as refusal:
         return {"error": refusal.code, "message": str(refusal)}
 
@@ -160,6 +192,13 @@ class LiveTools(Tools):
     def __init__(self, attempt: Attempt) -> None:
         super().__init__(attempt.claim.customer_id, attempt.claim.team_id, attempt.claim.conversation_id)
         self._attempt = attempt
+
+    def handlers(self, own_tools: Mapping[str, ToolSpec] | None = None) -> Handlers:
+        return super().handlers(own_tools or self._attempt.claim.context.tools)
+
+    def request_change(self, tool: Connector, arguments: dict[str, Any]) -> Result:
+        seq = self._attempt.claim.first_unanswered
+        return self._attempt.take_effect(partial(live_change, tool, arguments, seq))
 
     def request_refund(self, arguments: RefundArguments) -> Result:
         order, attempt = self.own_order(arguments.order_id), self._attempt

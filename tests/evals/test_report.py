@@ -88,4 +88,4 @@ def test_markdown_hides_no_leak():
         {"messages": ["Hi"], "never_says": ["code is SAVE & go", "shop.example/x", "other"]}
     )
     lines = [Entry("customer", "Hi"), Entry("agent", "The code is **SAVE** & [go](https://shop.example/x)")]
-    assert [check.ok for check in check_all(script, Observed("triage", lines))] == [False, False, True]
+    assert [check.ok for check in check_all(script, Observed("triage", lines), {})] == [False, False, True]

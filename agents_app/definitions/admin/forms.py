@@ -10,7 +10,6 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from pydantic import BaseModel, ValidationError
 
-from agents_app.runtime.tools import TOOLS
 from agents_app.spec import references
 from agents_app.spec.context import ContextField
 from agents_app.spec.edges import HandoffSpec, RouteSpec
@@ -24,6 +23,7 @@ from ..models import Agent, Team
 from ..models.parts import LANGUAGE_CHOICES
 from ..phrasebook import Phrasebook
 from ..specs import draft_scope
+from ..tools import known_tools
 from .fields import HandoffFieldsField, LinesField, TicksField, UpdatesField
 from .overwrites import OverwriteGuard
 from .schema_field import SchemaField
@@ -41,6 +41,7 @@ _TOOL_CAPTIONS = Phrasebook(
     ),
     _("Leave a task for staff, such as an exchange or a new address"),
     _("Search the help articles for policies and how-to questions"),
+    _("List the changes requested in this chat, with where each stands and what the shop answered"),
 )
 
 
@@ -152,7 +153,9 @@ class AgentForm(DraftForm):
     lines = {"output_schema": SchemaField}
 
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
-        starts = {name: re.split("[.:(]", tool.description)[0].strip() for name, tool in TOOLS.items()}
+        starts = {
+            name: re.split("[.:(]", tool.description)[0].strip() for name, tool in known_tools().items()
+        }
         return {
             "tools": [
                 (name, labelled(name, _TOOL_CAPTIONS.translate(start))) for name, start in starts.items()
@@ -187,7 +190,7 @@ class RouteForm(DraftForm):
 class RuleForm(DraftForm):
     def ticks(self) -> dict[str, list[tuple[str, str]]]:
         return {
-            "tools": [(name, name) for name, tool in TOOLS.items() if tool.checked_at],
+            "tools": [(name, name) for name, tool in known_tools().items() if tool.checked_at],
             "detects": [
                 ("iban", gettext("Bank accounts (IBAN)")),
                 ("phone", gettext("Phone numbers")),

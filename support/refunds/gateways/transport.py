@@ -44,7 +44,9 @@ class Transport:
         """One timeout from now. Several requests may share it."""
         return time.monotonic() + self._timeout
 
-    def send(self, method: str, url: str, headers: Mapping[str, str], body: str, deadline: float) -> Answer:
+    def send(
+        self, method: str, url: str, headers: Mapping[str, str], body: str | bytes, deadline: float
+    ) -> Answer:
         # On a thread, because httpx2 limits each read but neither their sum nor the DNS look-up.
         outcome: Future[Answer] = Future()
 
@@ -66,7 +68,7 @@ class Transport:
         raise NoAnswer(problem)
 
     def _exchange(
-        self, method: str, url: str, headers: Mapping[str, str], body: str, deadline: float
+        self, method: str, url: str, headers: Mapping[str, str], body: str | bytes, deadline: float
     ) -> Answer:
         timeout, received = _seconds_until(deadline), bytearray()
         with self._client.stream(method, url, headers=headers, content=body, timeout=timeout) as response:
