@@ -27,6 +27,9 @@ Usage: switchboard COMMAND
   refunds export [--output FILE]   print the refund ledger as CSV, or write it as CSV or xlsx
   transcripts export --format F    write transcripts as jsonl, csv or xlsx
   apikey create NAME --role ROLE   make a service account and print its key
+  apikey add NAME                  print another key for that account
+  apikey list                      list the keys, and when each was last used
+  apikey revoke PREFIX             revoke the key that starts so
   secrets rotate                   encrypt the stored secrets again under a new SECRET_KEY
 
 `switchboard COMMAND --help` explains one; `switchboard help --commands` also lists Django's own."""

@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 from agents_app.definitions.models import Provider
 from agents_app.runtime import failover, reply_stream
 from agents_app.runtime.rehearsal import model as rehearsal_model
+from support.accounts.sealing import unsealed
 from support.environment.services import read_services
 from support.ops import housekeeping, server
 from tests.helpers.desk import Desk, settle
@@ -80,7 +81,8 @@ def _keep_roles_between_tests():
     def flush(test):
         kept = {"django_content_type", "auth_permission", "auth_group", "auth_group_permissions"}
         tables = set(connection.introspection.django_table_names()) - kept
-        connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), sorted(tables)))
+        with unsealed():
+            connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), sorted(tables)))
 
     with patch.object(TransactionTestCase, "_fixture_teardown", flush):
         yield

@@ -5,6 +5,8 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from support.accounts.audited_admin import with_audit_log
+
 _DAILY_WORK_FIRST = [
     *("dashboard", "conversations", "desk", "chat", "definitions", "evals", "knowledge", "tickets"),
     *("refunds", "approvals", "orders", "connectors", "webhooks", "budgets", "monitoring", "privacy"),
@@ -16,6 +18,9 @@ class AdminSite(admin.AdminSite):
     site_header = site_title = "Switchboard"
     index_title = _("Admin")
     site_url = None
+
+    def register(self, model_or_iterable: Any, admin_class: Any = None, **options: Any) -> None:
+        super().register(model_or_iterable, with_audit_log(admin_class or admin.ModelAdmin), **options)
 
     def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
         apps = super().get_app_list(request, app_label)

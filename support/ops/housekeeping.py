@@ -17,6 +17,7 @@ from support.studio.gate import wake_due_publications
 from support.turns.heartbeat import beat
 from support.turns.lease import wake_due_turns
 from support.turns.raw_calls import forget_old_raw_calls
+from support.webhooks.sweeping import wake_due_webhooks
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,7 @@ def sweep() -> None:
     wake_due_imports()
     wake_due_publications()
     wake_due_dispatch()
+    wake_due_webhooks()
     delete_unsent_photos()
     sweep_runs()
     forget_old_raw_calls()
