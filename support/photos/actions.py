@@ -1,5 +1,6 @@
 """The refusals are for the customer, in the language that is active."""
 
+import logging
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
@@ -19,6 +20,9 @@ from support.core.errors import Refused
 
 from .cleaning import clean
 from .models import UNSENT, Photo
+from .storage import StorageDown
+
+logger = logging.getLogger(__name__)
 
 MAX_IN_A_MESSAGE = 4
 MAX_IN_A_CONVERSATION = 20
@@ -35,8 +39,23 @@ def add_photo(conversation: Conversation, upload: bytes) -> Photo:
     with transaction.atomic():
         _check_room(lock_conversation(conversation.pk))
         photo = Photo(conversation=conversation, width=width, height=height)
-        photo.file.save(f"{photo.pk}.jpg", ContentFile(jpeg))
+        photo.file = f"photos/{photo.pk}.jpg"
+        photo.save(force_insert=True)
+    _store(photo, jpeg)
     return photo
+
+
+def _store(photo: Photo, jpeg: bytes) -> None:
+    """Outside the lock, since a bucket may be slow. Should this die, the row is swept as unsent."""
+    row = Photo.objects.filter(pk=photo.pk)
+    try:
+        photo.file.storage.save(photo.file.name, ContentFile(jpeg))
+    except StorageDown as error:
+        logger.error("A photo could not be stored. %s", error)
+        row.delete()
+        raise Refused(_("We cannot take photos right now. Please try again."), code="unavailable") from None
+    if not row.exists():  # Its customer has just been erased.
+        photo.file.delete(save=False)
 
 
 def _check_room(conversation: Conversation) -> None:

@@ -42,3 +42,16 @@ class StoredFile(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class DiscardedFile(models.Model):
+    """One that has yet to be deleted from the bucket."""
+
+    name = models.CharField(max_length=255)
+    due_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,10 +1,27 @@
 """Small files in the database, which every web machine shares and every backup holds."""
 
+from typing import TYPE_CHECKING, cast
+
 from django.core.files.base import ContentFile, File
-from django.core.files.storage import Storage
+from django.core.files.storage import Storage, storages
 from django.utils.deconstruct import deconstructible
 
+from support.core.errors import Refused
+
 from .models import StoredFile
+
+if TYPE_CHECKING:
+    from .bucket import BucketStorage
+
+
+class StorageDown(Refused):
+    """The message is for whoever runs the server."""
+
+
+def bucket_storage() -> "BucketStorage | None":
+    """Without importing boto3, which only an install with a bucket has."""
+    storage = storages["default"]
+    return cast("BucketStorage", storage) if hasattr(storage, "read_from_bucket") else None
 
 
 @deconstructible

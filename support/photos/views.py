@@ -1,3 +1,4 @@
+import logging
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_required, permission_required
@@ -6,6 +7,9 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from .models import Photo
+from .storage import StorageDown
+
+logger = logging.getLogger(__name__)
 
 
 def photo_response(photo: Photo) -> HttpResponse:
@@ -15,6 +19,9 @@ def photo_response(photo: Photo) -> HttpResponse:
             content = file.read()
     except FileNotFoundError:
         raise Http404 from None
+    except StorageDown as error:
+        logger.error("A photo could not be read. %s", error)
+        return HttpResponse(status=503, headers={"Retry-After": "10"})
     headers = {"Cache-Control": "private, no-store", "Cross-Origin-Resource-Policy": "same-origin"}
     return HttpResponse(content, content_type="image/jpeg", headers=headers)
 

@@ -17,6 +17,7 @@ from support.core.errors import Conflict, Refused
 
 from .ledger import already_moved, announce, fail, move, unleased, wake_payout
 from .models import MANUAL, SENT, Refund, RefundSettings, Status
+from .restoring import release_hold
 
 MAX_REFERENCE_CHARACTERS = 200
 STUCK_AFTER = timedelta(minutes=10)
@@ -105,7 +106,9 @@ def close_follow_up(refund: Refund, *, by: User | None) -> None:
 
 
 @transaction.atomic
-def set_paused(is_paused: bool, *, by: User) -> None:
+def set_paused(is_paused: bool, *, by: User | None) -> None:
+    if not is_paused and RefundSettings.current().restored_from:
+        release_hold()
     settings, _ = RefundSettings.objects.update_or_create({"is_paused": is_paused}, pk=1)
     audit("refund_settings.set", settings, actor=by, is_paused=is_paused)
     transaction.on_commit(notify_staff)

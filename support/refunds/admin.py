@@ -104,6 +104,11 @@ class RefundSettingsForm(forms.ModelForm):
             )
         if "is_paused" not in self.changed_data:  # A form drawn before a colleague's pause must not undo it.
             data["is_paused"] = self.instance.is_paused
+        elif self.instance.restored_from and not data.get("is_paused"):
+            self.add_error(
+                "is_paused",
+                gettext("A backup has been restored. Resume payouts in the console, under Ledger."),
+            )
         return data
 
 

@@ -63,7 +63,9 @@ def against_gateway(
             text = gettext_noop(
                 "%(gateway)s has %(receipts)s under the key %(key)s, which is not in this ledger."
             ) % {"gateway": gateway.title(), "receipts": _sum(live), "key": key}
-            yield Difference(text=text)
+            # As after a restore. With its order, a new request on that one is flagged.
+            orders = Order.objects.filter(payment_ref__in=[ref for ref in live[0].payment_refs if ref])
+            yield Difference(order=orders.first(), text=text)
     yield from _made_outside(gateway, _unfailed(outside))
 
 

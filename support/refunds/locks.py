@@ -4,9 +4,10 @@ from contextlib import AbstractContextManager
 from typing import TypeVar
 
 from django.db import connection
-from django.db.models import Model
+from django.db.models import Model, OuterRef, Subquery
 from django.utils.translation import gettext_noop
 
+from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.core.lock_waits import refusing_if_locked
 from support.orders.models import Order
@@ -35,7 +36,9 @@ def lock_if_free(model: type[Row], pk: object) -> Row | None:
 
 
 def _locked_order(pk: int) -> Order:
-    return Order.objects.select_for_update(no_key=True).get(pk=pk)
+    """With its customer's `external_id`. A join would lose an order that an import has just given another."""
+    customer = Subquery(Customer.objects.filter(pk=OuterRef("customer")).values("external_id"))
+    return Order.objects.select_for_update(no_key=True).annotate(external_id=customer).get(pk=pk)
 
 
 def _briefly_waiting() -> AbstractContextManager[None]:

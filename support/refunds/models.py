@@ -75,6 +75,8 @@ class RefundSettings(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(365)],
         help_text=_("A request that nobody has decided by then is closed unpaid, and the customer is told."),
     )
+    # When the backup that has been restored was made. No payout is sent until a person clears this.
+    restored_from = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         verbose_name = verbose_name_plural = _("refund settings")
@@ -141,6 +143,10 @@ class Refund(models.Model):
     problem = models.TextField(blank=True)
     # From a payout's failure until someone tries again or closes the matter.
     needs_follow_up = models.BooleanField(default=False)
+    # It was unfinished in a backup that has been restored, and so may have been paid since.
+    is_restored = models.BooleanField(default=False, db_default=False)
+    # Set by erasure, for as long as it counts against its customer's limit.
+    erasure_mark = models.CharField(max_length=32, null=True)  # noqa: DJ001
 
     class Meta:
         verbose_name = _("refund")
@@ -160,6 +166,11 @@ class Refund(models.Model):
             models.Index(fields=["due_at"], name="refunds_due", condition=models.Q(due_at__isnull=False)),
             models.Index(fields=["status", "created_at"], name="refunds_by_status"),
             models.Index(fields=["created_at"], name="refunds_by_age"),
+            models.Index(
+                fields=["erasure_mark"],
+                name="refunds_of_the_erased",
+                condition=models.Q(erasure_mark__isnull=False),
+            ),
             models.Index(
                 fields=["moved_at"], name="refunds_to_follow_up", condition=models.Q(needs_follow_up=True)
             ),

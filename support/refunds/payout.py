@@ -29,11 +29,13 @@ from .locks import lock_if_free
 from .models import MANUAL, Refund, RefundSettings, Status
 from .policy import PAUSED
 from .requests import ask_a_person
+from .restoring import HELD, MAY_BE_PAID
 
 logger = logging.getLogger(__name__)
 
 TIMEOUTS_IN_A_LEASE = 3
 LONGEST_WAIT = timedelta(minutes=15)
+HELD_WAIT = timedelta(minutes=1)
 
 _NOT_SENT = gettext_noop("The order has changed since this was approved. %(cause)s Nothing was sent.")
 _NOT_SENT_AGAIN = gettext_noop(
@@ -77,14 +79,18 @@ def _begin(conversation: Conversation, refund: Refund) -> bool:
     """Move an approved row on, and say whether it is now for a gateway to pay."""
     if (order := lock_if_free(Order, refund.order_id)) is None:
         return False  # An import may be changing the balance. The sweeper comes back.
-    if refund.approval_id is None and (switches := RefundSettings.current()).is_paused:
+    if (switches := RefundSettings.current()).restored_from:
+        Refund.objects.filter(pk=refund.pk).update(problem=HELD, due_at=timezone.now() + HELD_WAIT)
+        return False
+    if refund.approval_id is None and switches.is_paused:
         move(refund, Status.FLAGGED, approval=ask_a_person(refund, [PAUSED], switches), due_at=None)
         announce(conversation, refund)
         return False
     gateway = refund.gateway or gateway_for(order)
     sent_at = None if gateway == MANUAL else timezone.now()
     terms = {"gateway": gateway, "payment_ref": order.payment_ref, "refunded_before": order.refunded}
-    move(refund, Status.PAYING, actor=None, due_at=None, sent_at=sent_at, **terms)
+    problem = MAY_BE_PAID if refund.is_restored and gateway == MANUAL else ""
+    move(refund, Status.PAYING, actor=None, due_at=None, sent_at=sent_at, problem=problem, **terms)
     if shortfall := _shortfall(order, refund):
         fail(conversation, refund, _NOT_SENT % {"cause": shortfall})
         return False
@@ -109,7 +115,9 @@ def _clear_to_send_again(refund: Refund) -> None:
         raise NoAnswer(gettext_noop("It is not sent again while its order is being updated."))
     if shortfall := _shortfall(order, refund):
         raise NoAnswer(_NOT_SENT_AGAIN % {"cause": shortfall})
-    if refund.approval_id is None and RefundSettings.current().is_paused:
+    if (switches := RefundSettings.current()).restored_from:
+        raise NoAnswer(HELD)
+    if refund.approval_id is None and switches.is_paused:
         raise NoAnswer(gettext_noop("It is not sent again while automatic refunds are paused."))
     held = Refund.objects.filter(pk=refund.pk, lease_until=refund.lease_until)
     if not held.update(refunded_before=order.refunded, sent_at=timezone.now()):
@@ -118,7 +126,7 @@ def _clear_to_send_again(refund: Refund) -> None:
 
 def _ask_gateway(refund: Refund) -> Receipt:
     gateway, payout = gateway_named(refund.gateway), payout_of(refund)
-    if refund.attempts == 1:
+    if refund.attempts == 1 and not refund.is_restored:
         return gateway.pay(payout)
     if receipt := gateway.find(payout):
         return receipt

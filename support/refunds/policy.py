@@ -73,6 +73,8 @@ class Circumstances:
     """At least its guardrail lines: all of them, since agents go on reading what was flagged."""
     unstored: int = 0
     """What a dry run has approved so far."""
+    erasure_marks: Collection[str] = ()
+    """Those of the order's customer, who may have been erased and have come back."""
 
 
 def assess(amount: Decimal | str, facts: Circumstances) -> tuple[int, list[str]]:
@@ -134,7 +136,9 @@ def _limits(policy: RefundPolicy, facts: Circumstances, amount: int) -> Iterator
         }
     else:
         adding = amount + facts.unstored
-        total = adding + _automatic(policy, CUSTOMER_WINDOW, order__customer=order.customer_id)
+        own = Refund.objects.filter(order__customer=order.customer_id).values("pk")
+        erased = Refund.objects.filter(erasure_mark__in=facts.erasure_marks).values("pk")
+        total = adding + _automatic(policy, CUSTOMER_WINDOW, pk__in=own.union(erased))
         if total > (limit := policy.customer_limit):
             yield _OVER_CUSTOMER_LIMIT % {"total": show(total), "limit": show(limit)}
         if (cap := policy.daily_cap) is not None and (total := adding + _automatic(policy, CAP_WINDOW)) > cap:

@@ -19,7 +19,8 @@ from .actions import STUCK_AFTER
 from .differences import against_gateway, over_refunded
 from .gateways import gateway_named, gateways_set_up
 from .gateways.base import NoAnswer, Receipt
-from .models import MANUAL, Difference, Reconciliation, Refund, Status
+from .models import MANUAL, Difference, Reconciliation, Refund, RefundSettings, Status
+from .restoring import adopt_payouts
 
 logger = logging.getLogger(__name__)
 
@@ -80,21 +81,22 @@ def reconcile() -> None:
 
 def _compare_all(now: datetime) -> tuple[int, list[Difference]]:
     books: dict[str, list[Receipt]] = {}
-    compared = 0
+    compared, since = 0, min(now - WINDOW, RefundSettings.current().restored_from or now)
     for name in gateways_set_up():
         books[name] = []
-        for receipt in gateway_named(name).receipts_since(now - WINDOW - CLOCK_SKEW):
+        for receipt in gateway_named(name).receipts_since(since - CLOCK_SKEW):
             books[name].append(receipt)
             compared += 1
             if compared % PROGRESS_EVERY == 0:
                 _store(LEASE, progress=compared)
+        adopt_payouts(name, books[name])
     # On this thread, since a long read would hold up the chats that share the database's.
     found = [
         difference
         for name, receipts in books.items()
-        for difference in against_gateway(name, receipts, since=now - WINDOW, read_at=now)
+        for difference in against_gateway(name, receipts, since=since, read_at=now)
     ]
-    return compared, [*found, *over_refunded(now - WINDOW)]
+    return compared, [*found, *over_refunded(since)]
 
 
 @transaction.atomic

@@ -25,6 +25,7 @@ from support.core.money import to_minor
 from support.identity.claims import orders_within_reach
 from support.orders.models import Order
 
+from .erasure_marks import erasure_marks
 from .ledger import announce, audit_status, wake_payout
 from .locks import lock_policy_and_order
 from .models import MANUAL, Refund, RefundPolicy, RefundSettings, Status
@@ -112,7 +113,10 @@ def _lock(conversation: Conversation, seen: Order) -> tuple[RefundPolicy | None,
 def _enter(refund: Refund, amount: Decimal | str, policy: RefundPolicy | None, earlier: list[Refund]) -> None:
     conversation, order, settings = refund.conversation, refund.order, RefundSettings.current()
     guardrails = [event.as_entry() for event in conversation.events.filter(kind=Kind.GUARDRAIL)]
-    facts = Circumstances(order, earlier, policy, settings, conversation.customer_id, guardrails)
+    marks = erasure_marks(vars(order)["external_id"])
+    facts = Circumstances(
+        order, earlier, policy, settings, conversation.customer_id, guardrails, erasure_marks=marks
+    )
     refund.amount, reasons = assess(amount, facts)
     refund.currency, refund.status = order.currency, Status.APPROVED
     if reasons:

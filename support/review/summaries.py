@@ -84,7 +84,7 @@ def _name_who_escalated(source: Source) -> None:
 
 
 @contextmanager
-def _one_writer() -> Iterator[None]:
+def writing_summaries() -> Iterator[None]:
     with transaction.atomic():  # On SQLite, this is the lock.
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
@@ -93,16 +93,18 @@ def _one_writer() -> Iterator[None]:
 
 
 def _store(derived: list[Derived]) -> None:
-    with _one_writer():
-        stored = Summary.objects.filter(pk__in=[each.summary.pk for each in derived])
-        versions = {pk: version for pk, *version in stored.values_list("pk", "last_seq", "traces")}
-        # A slower reader must not bring back what has been redacted since.
+    with writing_summaries():
+        existing = Conversation.objects.filter(pk__in=[each.summary.pk for each in derived])
+        rows = existing.values_list("pk", "summary__last_seq", "summary__traces")
+        versions = {pk: [] if None in version else version for pk, *version in rows}
+        # A slower reader must not bring back what has been redacted or erased since.
         derived = [
             each
             for each in derived
-            if [each.summary.last_seq, each.summary.traces] >= versions.get(each.summary.pk, [])
+            if each.summary.pk in versions
+            and [each.summary.last_seq, each.summary.traces] >= versions[each.summary.pk]
         ]
-        if replaced := [each.summary.pk for each in derived if each.summary.pk in versions]:
+        if replaced := [each.summary.pk for each in derived if versions[each.summary.pk]]:
             for model in (SearchText, Hop, Usage):
                 model.objects.filter(summary__in=replaced).delete()
         Summary.objects.bulk_create(

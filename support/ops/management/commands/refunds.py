@@ -5,10 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError, CommandParser
+from django.utils import timezone
 
+from support.core.background import wait_until_idle
 from support.core.spreadsheets import CONTENT_TYPES
 from support.ops.command import DeskCommand
+from support.refunds.actions import set_paused
 from support.refunds.export import export_ledger
+from support.refunds.models import Difference, Reconciliation
+from support.refunds.reconciling import reconcile
 
 
 def day(text: str) -> date:
@@ -19,10 +24,11 @@ def day(text: str) -> date:
 
 
 class Command(DeskCommand):
-    help = "Export the refund ledger."
+    help = "Export the refund ledger, or resume payouts."
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
+        actions.add_parser("resume", help="compare the ledger with the gateway, then end a pause or a hold")
         export = actions.add_parser("export", help="print the ledger as CSV, or write it to a file")
         export.add_argument("--output", type=Path, metavar="FILE", help="a .csv or .xlsx file to write")
         export.add_argument(
@@ -33,7 +39,25 @@ class Command(DeskCommand):
             "--by-payout", action="store_true", help="go by the day of payout, not of request"
         )
 
-    def handle(self, output: Path | None, first: date | None, last: date | None, **options: Any) -> None:
+    def handle(self, **options: Any) -> None:
+        if options["action"] == "resume":
+            self._resume()
+        else:
+            self._export(**options)
+
+    def _resume(self) -> None:
+        self.say("Comparing the ledger with the gateway…")
+        Reconciliation.objects.update_or_create({"due_at": timezone.now()}, pk=1)
+        reconcile()
+        wait_until_idle(60)  # For the look-ups that it has started.
+        if problem := Reconciliation.objects.get().problem:
+            raise CommandError(f"The comparison did not finish. {problem}")
+        for difference in Difference.objects.filter(is_noted=False).select_related("order"):
+            self.say(f"{difference.order or 'No order'}: {difference.text}")
+        set_paused(False, by=None)
+        self.say("Payouts and automatic refunds are on.")
+
+    def _export(self, output: Path | None, first: date | None, last: date | None, **options: Any) -> None:
         if output is None:
             export_ledger(sys.stdout.buffer, "csv", first, last, by_payout=options["by_payout"])
             return
