@@ -1,11 +1,9 @@
 import os
 from typing import Any
-from urllib.parse import urlsplit
 
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
-from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
@@ -15,8 +13,10 @@ _pages = get_asgi_application()
 from support.api.handler import BareHandler  # noqa: E402
 from support.chat.consumer import ChatConsumer  # noqa: E402 - These need Django set up.
 from support.console.consumer import ConsoleConsumer  # noqa: E402
+from support.core.origins import is_own_page  # noqa: E402
 from support.ops.body_limit import with_body_limit  # noqa: E402
 from support.ops.lifespan import lifespan  # noqa: E402
+from support.ops.proxy import with_https_only  # noqa: E402
 from support.studio.consumer import PlaygroundConsumer  # noqa: E402
 
 _api = BareHandler()
@@ -32,12 +32,7 @@ def _for_staff(consumer: Any) -> Any:
     with_cookies = CookieMiddleware(consumer.as_asgi())
 
     async def same_origin_only(scope: Any, receive: Any, send: Any) -> None:
-        headers = {name: value.decode("latin-1") for name, value in scope["headers"]}
-        origin = headers.get(b"origin", "")
-        is_ours = origin and (
-            origin == settings.PUBLIC_URL or urlsplit(origin).netloc == headers.get(b"host")
-        )
-        await (with_cookies if is_ours else _deny)(scope, receive, send)
+        await (with_cookies if is_own_page(scope) else _deny)(scope, receive, send)
 
     return same_origin_only
 
@@ -49,5 +44,5 @@ _sockets = [
     re_path("", _deny),
 ]
 application = ProtocolTypeRouter(
-    {"http": with_body_limit(_http), "websocket": URLRouter(_sockets), "lifespan": lifespan}
+    {"http": with_https_only(with_body_limit(_http)), "websocket": URLRouter(_sockets), "lifespan": lifespan}
 )

@@ -30,6 +30,7 @@ from support.photos.actions import post_with_photos
 
 from . import watch
 from .frames import Message, Signal, Wish, read_frame
+from .origins import is_foreign_page, is_listed
 from .waiting import contact_frame, queue_frames
 
 logger = logging.getLogger(__name__)
@@ -57,13 +58,14 @@ class ChatConsumer(Consumer):
         self._extras = query.get("with", "").split(",")
         await self.join(group_of(conversation_id))  # Before reading, so that nothing falls between the two.
         try:
+            if is_foreign_page(self.scope) and not await in_database(is_listed, self.scope):
+                return await self._turn_away(4403, _unlisted())
             await self.catch_up()
-        except Conversation.DoesNotExist:
-            return await self._turn_away(4401, _unauthorized())
         except DatabaseError as error:
             logger.warning("A chat could not be read: %s", error)
             return await self.close(1013)  # The client tries again.
-        watch.add(self)
+        if not self.is_closing:
+            watch.add(self)
         return None
 
     def stop_tasks(self) -> None:
@@ -101,6 +103,8 @@ class ChatConsumer(Consumer):
             await in_database(_spoken, self.screen.language, action, self.conversation_id, *arguments)
         except Refused as refusal:
             await self._send_error(refusal, **subject)
+        except Conversation.DoesNotExist:
+            await self._turn_away(4401, _unauthorized())
         except DatabaseError:
             logger.exception("A customer's message could not be stored")
             with speaking(self.screen.language):
@@ -141,8 +145,12 @@ class ChatConsumer(Consumer):
 
     async def catch_up(self) -> None:
         async with self._sending:
-            while True:
-                notice = await in_database(_read_after, self.conversation_id, self.screen.cursor)
+            while not self.is_closing:
+                try:
+                    notice = await in_database(_read_after, self.conversation_id, self.screen.cursor)
+                except Conversation.DoesNotExist:  # It has been erased.
+                    await self._turn_away(4401, _unauthorized())
+                    return
                 self.screen.cursor = notice["after"]
                 await self._show(notice)
                 if self.screen.cursor >= notice["state"]["last_seq"]:
@@ -214,6 +222,10 @@ def _read_after(conversation_id: UUID, cursor: int) -> Notice:
 
 def _unauthorized() -> Refused:
     return Refused("This socket URL is wrong or has expired. Ask for a new one.", code="unauthorized")
+
+
+def _unlisted() -> Refused:
+    return Refused("This page's site is not an allowed origin in Chat settings.", code="forbidden_origin")
 
 
 def _too_fast(language: str = "en") -> Refused:

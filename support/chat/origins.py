@@ -1,6 +1,7 @@
 """The sites that may embed the widget, spelled as a browser spells an origin."""
 
 import re
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
@@ -9,6 +10,7 @@ from django.http import HttpRequest
 from django.utils.translation import gettext as _
 
 from support.conversations.tokens import own_origin
+from support.core.origins import header, is_own_page
 from support.environment.variables import DEFAULT_PORTS
 
 from .models import ChatSettings
@@ -43,3 +45,12 @@ def _origin(typed: str) -> str:
 def allowed_origins(request: HttpRequest, chat: ChatSettings) -> list[str]:
     """The demo adds its own, for its shop page."""
     return chat.origins.split() + ([own_origin(request)] if settings.DEMO else [])
+
+
+def is_foreign_page(scope: Any) -> bool:
+    """Whether a web page other than ours opened this socket. Programs and apps name none."""
+    return header(scope, b"origin").startswith(("http:", "https:", "null")) and not is_own_page(scope)
+
+
+def is_listed(scope: Any) -> bool:
+    return header(scope, b"origin") in ChatSettings.current().origins.split()

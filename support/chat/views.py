@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import get_language
 from django.views.decorators.cache import cache_control, never_cache
+from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_POST
 
@@ -51,6 +52,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 @never_cache
+@xframe_options_exempt  # That header cannot list sites. The policy below does.
 def frame(request: HttpRequest) -> HttpResponse:
     """The widget's iframe. It talks only to `origin`, which the loader gives as its page's."""
     chat, origin = ChatSettings.current(), request.GET.get("origin")

@@ -62,8 +62,9 @@ async def _watch() -> None:
             if catching_up and not catching_up.done():
                 continue
             last_seq, epoch = latest.get(socket.conversation_id, (0, 0))
+            is_gone = socket.conversation_id not in latest
             # In a task of its own, so that one client that has stopped reading holds up no other.
-            if last_seq > socket.screen.cursor or epoch > socket.screen.epoch:
+            if is_gone or last_seq > socket.screen.cursor or epoch > socket.screen.epoch:
                 _sockets[socket] = asyncio.create_task(socket.catch_up())
             elif (place := places.get(socket.conversation_id)) and place != socket.queue_frame:
                 _sockets[socket] = asyncio.create_task(socket.show_queue(place))

@@ -17,5 +17,7 @@ class StaffRequest(HttpRequest):
 
 def user_of(cookies: Mapping[str, str]) -> User | None:
     session = SessionStore(cookies.get(settings.SESSION_COOKIE_NAME))
+    # Django would change the session's key once SECRET_KEY is rotated, but no cookie can be sent from here.
+    vars(session)["cycle_key"] = lambda: None
     user = auth.get_user(cast(Any, SimpleNamespace(session=session)))
     return user if isinstance(user, User) else None

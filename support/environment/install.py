@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-from .safety import refuse_unsafe_settings, trusted_proxies
+from .safety import refuse_unsafe_settings
 from .variables import DEFAULT_PORTS, check_transport, listed, positive_number, variable, whole_number
 
 DATABASE_FILE = "switchboard.sqlite3"
@@ -28,7 +28,6 @@ class Environment:
     secret_key_fallbacks: list[str]
     """Earlier keys, which still open what they signed or encrypted."""
     public_url: str
-    trusted_proxies: list[str]
     rate_limit_factor: float
     raw_call_days: int
     provider: dict[str, str]
@@ -62,7 +61,6 @@ def read_environment() -> Environment:
         provider=_provider(),
         secret_key=secret_key,
         secret_key_fallbacks=fallbacks,
-        trusted_proxies=trusted_proxies(),
     )
 
 

@@ -15,6 +15,8 @@ from support.core.sheets import MAX_FILE_MIB, MIB
 from support.orders.uploads import PERMISSIONS, TOO_LARGE
 from support.photos import cleaning
 
+from .proxy import respond
+
 MAX_BODY_BYTES = 5 * 2**19
 MAX_UPLOAD_BYTES = MAX_FILE_MIB * MIB + 2**16  # With room for the rest of the form.
 
@@ -33,9 +35,8 @@ def with_body_limit(application: Any) -> Any:
             limit, detail = allowance = allowance or await in_database(_allowance, scope)
             if received <= limit:
                 return message
-            headers = [(b"content-type", b"application/json")]
-            await send({"type": "http.response.start", "status": 413, "headers": headers})
-            await send({"type": "http.response.body", "body": json.dumps({"detail": detail}).encode()})
+            body = json.dumps({"detail": detail, "code": "too_large"}).encode()
+            await respond(send, 413, body, content_type="application/json")
             return {"type": "http.disconnect"}
 
         await application(scope, counted, send)

@@ -6,6 +6,8 @@ from contextlib import suppress
 import uvicorn
 from django.core.management import CommandError
 
+from support.environment.safety import trusted_proxies
+
 from .tuning import calm_the_collector
 
 DEFAULT_PORT = 8000
@@ -42,6 +44,7 @@ def make_server() -> uvicorn.Server:
         log_config=None,
         access_log=False,
         server_header=False,
+        forwarded_allow_ips=trusted_proxies(),
         ws_per_message_deflate=False,  # It would more than double the memory of an idle socket.
         ws_max_size=MAX_FRAME_BYTES,
         timeout_graceful_shutdown=5,
