@@ -29,6 +29,10 @@ def _refund(event: Event) -> Frame:
     return _system(event) | {"refund": event.data["refund"], "refund_status": event.data["status"], **terms}
 
 
+def _change(event: Event) -> Frame:
+    return _system(event) | {"change": event.data["change"], "change_status": event.data["status"]}
+
+
 def _resolution(event: Event) -> Frame:
     return _system(event) | {"ends": True, "asks_rating": event.data.get("cause") != "blocked"}
 
@@ -51,6 +55,7 @@ _FRAMES: dict[str, Callable[[Event], Frame | None]] = {
     # An operator's author may be a log-in name, which is not for customers.
     Kind.OPERATOR: lambda event: _message(event, "operator", event.data["first_name"]),
     Kind.REFUND: _refund,
+    Kind.CHANGE: _change,
     Kind.ESCALATION: lambda event: _system(event) | _those_present(event, "short_text"),
     Kind.TAKEOVER: _system,
     Kind.HANDBACK: _system,

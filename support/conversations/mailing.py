@@ -8,11 +8,14 @@ from .models import Conversation, Event
 
 MAIL_DELAY = timedelta(minutes=2)
 """Time for them to see it in the chat, and for several replies to share one e-mail."""
-_OUTCOMES = ("approved", "paid", "rejected", "failed", "expired")
+_OUTCOMES: dict[str, tuple[str, ...]] = {
+    Kind.REFUND: ("approved", "paid", "rejected", "failed", "expired"),
+    Kind.CHANGE: ("done", "rejected", "failed", "expired"),
+}
 
 
 def is_worth_mailing(event: Event) -> bool:
-    return event.kind == Kind.OPERATOR or (event.kind == Kind.REFUND and event.data["status"] in _OUTCOMES)
+    return event.kind == Kind.OPERATOR or event.data.get("status") in _OUTCOMES.get(event.kind, ())
 
 
 def address_of(conversation: Conversation) -> str:
