@@ -1,24 +1,26 @@
 import os
 from typing import Any
 
+import django
 from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.security.websocket import WebsocketDenier
 from channels.sessions import CookieMiddleware
-from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "support.settings")
-_pages = get_asgi_application()
+django.setup(set_prefix=False)
 
 from support.api.handler import BareHandler  # noqa: E402
 from support.chat.consumer import ChatConsumer  # noqa: E402 - These need Django set up.
 from support.console.consumer import ConsoleConsumer  # noqa: E402
 from support.core.origins import is_own_page  # noqa: E402
+from support.core.serving import Handler, with_static_files  # noqa: E402
 from support.ops.body_limit import with_body_limit  # noqa: E402
 from support.ops.lifespan import lifespan  # noqa: E402
 from support.ops.proxy import with_https_only  # noqa: E402
 from support.studio.consumer import PlaygroundConsumer  # noqa: E402
 
+_pages = with_static_files(Handler())
 _api = BareHandler()
 _deny = WebsocketDenier.as_asgi()
 

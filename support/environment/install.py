@@ -54,7 +54,7 @@ def read_environment() -> Environment:
         demo=demo,
         home=home,
         database=postgresql(database_url) if database_url else sqlite(home / DATABASE_FILE),
-        redis_url=redis_url,
+        redis_url=_verified(redis_url),
         public_url=_public_url(public_url),
         rate_limit_factor=positive_number("RATE_LIMIT_FACTOR", 1),
         raw_call_days=whole_number("RAW_CALL_DAYS", 30, most=3650),
@@ -68,6 +68,7 @@ def sqlite(path: Path) -> dict[str, Any]:
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": path,
+        "CONN_MAX_AGE": None,
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",  # Stands in for select_for_update, which SQLite ignores.
             "timeout": 20,
@@ -96,6 +97,13 @@ def _check_production(redis_url: str) -> None:
         )
     if not redis_url.startswith(("redis://", "rediss://")):
         raise ImproperlyConfigured("REDIS_URL must look like redis://host:6379/0.")
+
+
+def _verified(redis_url: str) -> str:
+    """Unless its URL says otherwise, Celery would give the password to a server with any certificate."""
+    if not redis_url.startswith("rediss://") or "ssl_cert_reqs=" in redis_url:
+        return redis_url
+    return f"{redis_url}{'&' if '?' in redis_url else '?'}ssl_cert_reqs=required"
 
 
 def _public_url(url: str) -> str:

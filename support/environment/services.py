@@ -7,6 +7,7 @@ from typing import Any
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
+from .plugins import GATEWAYS, installed
 from .variables import check_transport, positive_number, variable
 
 DEFAULT_TIMEOUT = 10
@@ -45,8 +46,8 @@ def read_services(*, demo: bool) -> Services:
 def _chosen_gateway(options: dict[str, dict[str, str]]) -> str:
     needs = {"stripe": "STRIPE_SECRET_KEY", "shop": "SHOP_REFUND_URL"}
     name = variable("REFUND_GATEWAY").lower() or "manual"
-    if name != "manual" and name not in needs:
-        raise ImproperlyConfigured("REFUND_GATEWAY must be manual, stripe or shop.")
+    if name != "manual" and name not in needs and name not in installed(GATEWAYS):
+        raise ImproperlyConfigured("REFUND_GATEWAY must be manual, stripe or shop, or name an installed plug-in.")
     if name in needs and name not in options:
         raise ImproperlyConfigured(f"REFUND_GATEWAY is {name}, so {needs[name]} must be set.")
     return name

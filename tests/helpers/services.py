@@ -1,6 +1,7 @@
 """Throwaway PostgreSQL and Redis servers on loopback."""
 
 import os
+import secrets
 import shutil
 import signal
 import socket
@@ -85,12 +86,12 @@ class Postgres:
 class Redis:
     def __init__(self):
         self.program = program("redis-server")
-        self.port = free_port()
-        self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.port, self.password = free_port(), secrets.token_hex(16)
+        self.url = f"redis://:{self.password}@127.0.0.1:{self.port}/0"
         self.start()
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", self.password]
         self.process = subprocess.Popen([self.program, *options], stdout=subprocess.DEVNULL)
         eventually(lambda: listening(self.port))
 
