@@ -1,32 +1,64 @@
+from collections.abc import Callable
+from typing import Any
+
+from asgiref.sync import iscoroutinefunction, markcoroutinefunction, sync_to_async
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
 from redis import Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
+from support.monitoring.scraping import metrics
+from support.monitoring.services import redis_problem
 
-def redis_problem() -> str | None:
-    if settings.EMBEDDED:
-        return None
-    options = {"socket_timeout": 2, "socket_connect_timeout": 2, "retry": Retry(NoBackoff(), 0)}
-    try:
-        with Redis.from_url(settings.REDIS_URL, **options) as redis:
-            redis.ping()
-    except RedisError as error:
-        return f"Redis at REDIS_URL cannot be reached: {error}"
-    return None
+__all__ = ["Probes", "healthz", "redis_problem"]
 
 
-def healthz(request: HttpRequest) -> JsonResponse:
+def readyz(request: HttpRequest) -> JsonResponse:
+    """Without Redis, a web process still stores messages and people still answer them."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
     except DatabaseError:
         return JsonResponse({"status": "no database"}, status=503)
-    return (
-        JsonResponse({"status": "no redis"}, status=503)
-        if redis_problem()
-        else JsonResponse({"status": "ok"})
-    )
+    return JsonResponse({"status": "ok"})
+
+
+def healthz(request: HttpRequest) -> JsonResponse:
+    ready = readyz(request)
+    if ready.status_code == 200 and redis_problem():
+        return JsonResponse({"status": "no redis"}, status=503)
+    return ready
+
+
+def livez(request: HttpRequest) -> JsonResponse:
+    """Asks nothing of any service, whose outage no restart of this process would mend."""
+    return JsonResponse({"status": "ok"})
+
+
+_PROBES: dict[str, Callable[[HttpRequest], HttpResponse]] = {
+    "/livez": livez,
+    "/readyz": readyz,
+    "/metrics": metrics,
+}
+
+
+class Probes:
+    """The first middleware. Orchestrators and Prometheus come over plain HTTP, to a container's address."""
+
+    sync_capable = async_capable = True
+
+    def __init__(self, get_response: Any) -> None:
+        self._get_response, self._is_async = get_response, iscoroutinefunction(get_response)
+        if self._is_async:
+            markcoroutinefunction(self)
+
+    def __call__(self, request: HttpRequest) -> Any:
+        if (view := _PROBES.get(request.path)) is None:
+            return self._get_response(request)
+        view = never_cache(require_safe(view))
+        return sync_to_async(view)(request) if self._is_async else view(request)

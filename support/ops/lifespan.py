@@ -9,6 +9,7 @@ from django.conf import settings
 
 from support.core.background import wait_until_idle
 from support.core.loop import adopt_running_loop
+from support.monitoring.workers import heartbeat
 
 from .housekeeping import housekeeping
 
@@ -25,4 +26,5 @@ async def lifespan(scope: Any, receive: Any, send: Any) -> None:
         await receive()
         # A turn that takes longer is cut off, and the sweeper runs it again at the next start.
         await asyncio.to_thread(wait_until_idle, DRAIN_SECONDS)
+    await asyncio.to_thread(heartbeat.stop)
     await send({"type": "lifespan.shutdown.complete"})

@@ -31,6 +31,10 @@ async def kept_alive(attempt: Attempt) -> AsyncIterator[None]:
         _verdicts.pop(scope, None)
 
 
+def running_turns() -> int:
+    return len(_running)
+
+
 def beat() -> None:
     running = _running.copy()
     if not running:

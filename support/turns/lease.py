@@ -1,10 +1,10 @@
 """Claim a due turn, keep its lease alive, and find the turns that nobody is running."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any, cast
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import transaction
@@ -24,6 +24,8 @@ from support.conversations.ownership import queue_for_a_person, stop_turn
 from support.conversations.pausing import divert_to_people
 from support.conversations.text import spared_by_rules
 from support.core.background import wake
+
+from .budgeting import lease_within_budget
 
 TURN_TASK = "support.turns.tasks.take_turn"
 LEASE = timedelta(seconds=8)
@@ -47,6 +49,7 @@ class Claim:
     owner: str
     transcript: Transcript
     context: Context
+    key: UUID = field(default_factory=uuid4)
 
     @property
     def first_unanswered(self) -> int:
@@ -74,9 +77,9 @@ def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) ->
             return None
         conversation.lease_until = now + LEASE
         append_events(conversation, [])  # Sockets learn the new epoch, and drop the dead turn's text.
-    else:
-        conversation.lease_until = now + LEASE
-        conversation.save(update_fields=["lease_until"])
+    if reason := lease_within_budget(conversation, now + LEASE):
+        divert_to_people(conversation, reason)
+        return None
     return claim_of(conversation, release_spec(conversation.digest))
 
 

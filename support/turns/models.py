@@ -6,6 +6,7 @@ from agents_app.definitions.models import Release
 from support.conversations.models import Conversation
 
 HAS_RAW_CALLS = models.Q(raw_calls__isnull=False)
+PENDING = models.Q(stage__gt=0)
 MAX_REASON = 500
 
 
@@ -25,6 +26,14 @@ class Turn(models.Model):
         STOPPED = "stopped", _("Stopped before it could answer")
         SUGGESTED = "suggested", _("Drafted a reply for an operator")
 
+    class Stage(models.IntegerChoices):
+        """A mark on each row, since turns commit out of order and a cursor would pass over some."""
+
+        DONE = 0
+        TO_COUNT = 1
+        TO_EXPORT = 2
+        REFUSED = 3
+
     COMMITTED = (Outcome.ANSWERED, Outcome.ESCALATED, Outcome.FAILED)
 
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns")
@@ -42,6 +51,12 @@ class Turn(models.Model):
     answered_before = models.PositiveIntegerField(default=0)
     # JSON, as text so that the database need not parse it.
     raw_calls = models.TextField(null=True)  # noqa: DJ001
+    # Known before the row is stored, so logs and exported traces name the turn by it.
+    key = models.UUIDField(null=True)
+    # What budgets count: the above, and an estimate for each call that reported no usage.
+    charged_tokens = models.PositiveIntegerField(default=0, db_default=0)
+    charged_cost = models.FloatField(default=0, db_default=0)
+    stage = models.PositiveSmallIntegerField(choices=Stage, default=Stage.DONE, db_default=Stage.DONE)
 
     objects = _WithoutRawCalls()
 
@@ -52,10 +67,17 @@ class Turn(models.Model):
                 fields=["conversation"], name="turns_to_review", condition=models.Q(needs_review=True)
             ),
             models.Index(fields=["started_at"], name="turns_with_raw_calls", condition=HAS_RAW_CALLS),
+            models.Index(fields=["conversation", "read_through", "charged_tokens"], name="turns_charged"),
+            models.Index(fields=["stage", "id"], name="turns_pending", condition=PENDING),
         ]
 
     def __str__(self) -> str:
         return f"Turn {self.pk}"
+
+    @classmethod
+    def at_stage(cls, stage: int) -> models.QuerySet["Turn"]:
+        # SQLite uses a partial index only for a query that repeats its condition.
+        return cls.objects.filter(PENDING, stage=stage).order_by("pk")
 
 
 class Verdict(models.Model):

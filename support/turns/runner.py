@@ -7,6 +7,7 @@ from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import run_turn
 from agents_app.runtime.values import Delta, Discard, Entry, Kind, ModelInput, Outcome, Step, ToolStarted
 from support.core.database import in_database
+from support.core.log_context import note_in_logs
 from support.refunds.requests import release_payouts
 
 from .attempt import Attempt, Stale
@@ -25,6 +26,7 @@ async def run_due_turn(conversation_id: UUID | str) -> None:
         if claim is None:
             return
         epoch = claim.epoch
+        note_in_logs(conversation_id=claim.conversation_id, turn_id=claim.key.hex)
         attempt = Attempt(claim, may_restart=restarts < MAX_RESTARTS)
         try:
             await in_database(attempt.commit, await _run(attempt))

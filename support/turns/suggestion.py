@@ -14,10 +14,12 @@ from agents_app.definitions.specs import release_spec
 from agents_app.runtime.tools import TOOLS
 from agents_app.runtime.values import Entry, Escalation, Kind, Outcome, Step, Transcript, now
 from agents_app.spec.team import TeamSpec
+from support.budgets.spending import spent_day
 from support.conversations.log import lock_with_release
 from support.conversations.pausing import PAUSED
 from support.core.database import on_database_thread
 from support.core.errors import Refused
+from support.core.log_context import logged_with
 from support.core.loop import wait_for
 
 from .dry_tools import StoredChatTools
@@ -42,11 +44,14 @@ class _Draft:
 
 def suggest_reply(conversation_id: UUID) -> str:
     """Only its trace is stored, since its model calls cost what any others do."""
+    if reason := spent_day():
+        raise Refused(reworded(reason))
     started_at, claim = now(), on_database_thread(_read, conversation_id).result()
     if claim is None:
         raise Refused(_("The customer has not written lately, so there is nothing to answer."))
-    draft = wait_for(_run(claim))
-    store_trace(claim, Turn.Outcome.SUGGESTED, draft.steps, started_at)
+    with logged_with({"conversation_id": conversation_id, "turn_id": claim.key.hex}):
+        draft = wait_for(_run(claim))
+        store_trace(claim, Turn.Outcome.SUGGESTED, draft.steps, started_at)
     if draft.escalation or not draft.texts:
         cause = reworded(draft.escalation.reason) if draft.escalation else ""
         refusal = _("The agents have no reply to suggest. Please write your own.")

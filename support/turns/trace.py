@@ -1,9 +1,14 @@
+import logging
 from datetime import datetime
 
 from agents_app.runtime.values import Step, milliseconds_since
+from support.budgets.charges import charge_for
 
 from .lease import Claim
 from .models import Turn
+
+logger = logging.getLogger(__name__)
+_LOGGED = ("outcome", "duration_ms", "input_tokens", "output_tokens", "cost")
 
 
 def store_trace(
@@ -15,7 +20,12 @@ def store_trace(
     needs_review: bool = False,
     raw_calls: str | None = None,
 ) -> None:
-    Turn.objects.create(
+    tokens, cost = charge_for(steps, claim.context.endpoints)
+    turn = Turn.objects.create(
+        key=claim.key,
+        stage=Turn.Stage.TO_COUNT,
+        charged_tokens=tokens,
+        charged_cost=cost,
         conversation_id=claim.conversation_id,
         release_id=claim.release_id,
         outcome=outcome,
@@ -30,3 +40,4 @@ def store_trace(
         answered_before=claim.transcript.answered_through,
         raw_calls=raw_calls,
     )
+    logger.info("A turn has ended.", extra={"figures": {name: getattr(turn, name) for name in _LOGGED}})

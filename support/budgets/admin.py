@@ -1,0 +1,64 @@
+from decimal import Decimal
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from support.accounts.singleton_admin import SingletonAdmin
+
+from .models import Budget, Day
+from .spending import mark_whether_spent, plain_amount, today, unpriced_providers
+
+DAYS_SHOWN = 14
+
+
+class BudgetForm(forms.ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if cost := self.initial.get("cost_per_day"):
+            self.initial["cost_per_day"] = Decimal(f"{cost.normalize():f}")  # 1000, not 1000.0000.
+
+
+@admin.register(Budget)
+class BudgetAdmin(SingletonAdmin):
+    audit_as = "budgets"
+    form = BudgetForm
+    change_form_template = "admin/budgets/form.html"
+    fieldsets = [
+        (
+            _("Limits"),
+            {
+                "description": _(
+                    "Past a limit, the agents stop and the customer is queued for a person. Judges, suggested "
+                    "replies and discarded turns count; test runs, replays and the playground do not. "
+                    "Leave a limit empty for none."
+                ),
+                "fields": ["tokens_per_conversation", "cost_per_day", "tokens_per_day"],
+            },
+        )
+    ]
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        obj.is_reviewed = True
+        super().save_model(request, obj, form, change)
+        mark_whether_spent()
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
+        return redirect(request.path)
+
+    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        now, days = today(), Day.objects.order_by("-date")[:DAYS_SHOWN]
+        context |= {
+            "title": _("Budgets"),
+            "subtitle": None,
+            "show_save_and_continue": False,
+            "today": now,
+            "cost": plain_amount(now.used.cost),
+            "percent": int(now.share * 100),
+            "days": [(day, plain_amount(day.cost)) for day in days],
+            "unpriced": unpriced_providers(),
+        }
+        return super().render_change_form(request, context, *args, **kwargs)

@@ -1,0 +1,66 @@
+"""How the desk stands now, for the status page and the metrics alike. Each reads only work that is open."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Greatest
+from django.utils import timezone
+
+from agents_app.runtime.values import Kind
+from support.approvals.models import Approval
+from support.conversations.models import QUEUED, Conversation, Event
+from support.refunds.reconciling import stuck_refunds
+from support.turns.models import Turn
+
+from .models import Worker
+
+
+@dataclass(frozen=True)
+class Backlog:
+    count: int
+    oldest: datetime | None
+
+    @property
+    def seconds(self) -> float:
+        return max(0, (timezone.now() - self.oldest).total_seconds()) if self.oldest else 0
+
+
+def _backlog(rows: QuerySet[Any], since: Any) -> Backlog:
+    return Backlog(**rows.aggregate(count=Count("*"), oldest=Min(since)))
+
+
+def live_workers() -> list[Worker]:
+    return [worker for worker in Worker.objects.all() if worker.is_alive]
+
+
+def due_turns() -> Backlog:
+    """Those that no worker is running. A customer who writes again does not make theirs any younger."""
+    unattended = Q(lease_until=None) | Q(lease_until__lte=timezone.now())
+    unanswered = Event.objects.filter(
+        conversation=OuterRef("pk"), seq__gt=OuterRef("answered_through"), kind=Kind.CUSTOMER
+    )
+    since = Greatest("owner_since", Subquery(unanswered.values("at")[:1]))
+    return _backlog(Conversation.objects.filter(unattended, turn_due=True), since)
+
+
+def queue() -> Backlog:
+    return _backlog(Conversation.objects.filter(QUEUED), "waiting_since")
+
+
+def waiting_approvals() -> Backlog:
+    return _backlog(Approval.objects.filter(status=Approval.Status.WAITING), "created_at")
+
+
+def stuck_payouts() -> Backlog:
+    return _backlog(stuck_refunds(), "moved_at")
+
+
+def unsent_traces() -> Backlog:
+    waiting = Turn.at_stage(Turn.Stage.TO_EXPORT)
+    return Backlog(waiting.count(), waiting.values_list("started_at", flat=True).first())
+
+
+def refused_traces() -> int:
+    return Turn.at_stage(Turn.Stage.REFUSED).count()
