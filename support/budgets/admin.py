@@ -32,9 +32,9 @@ class BudgetAdmin(SingletonAdmin):
             _("Limits"),
             {
                 "description": _(
-                    "Past a limit, the agents stop and the customer is queued for a person. Judges, suggested "
-                    "replies and discarded turns count; test runs, replays and the playground do not. "
-                    "Leave a limit empty for none."
+                    "Past a limit, the agents stop and the customer is queued for a person. Judges, "
+                    "suggested replies and discarded turns count; test runs, replays and the playground "
+                    "do not. Leave a limit empty for none."
                 ),
                 "fields": ["tokens_per_conversation", "cost_per_day", "tokens_per_day"],
             },
@@ -49,7 +49,9 @@ class BudgetAdmin(SingletonAdmin):
     def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
         return redirect(request.path)
 
-    def render_change_form(self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+    def render_change_form(
+        self, request: HttpRequest, context: Any, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
         now, days = today(), Day.objects.order_by("-date")[:DAYS_SHOWN]
         context |= {
             "title": _("Budgets"),

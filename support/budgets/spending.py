@@ -44,7 +44,9 @@ class Today:
         if (tokens := self.budget.tokens_per_day) and self.used.tokens >= tokens:
             return gettext_noop("Today's budget of %(limit)s tokens is spent.") % {"limit": f"{tokens:,}"}
         limit = plain_amount(self.budget.cost_per_day or 0)
-        return gettext_noop("Today's spending on models has reached its budget of %(limit)s.") % {"limit": limit}
+        return gettext_noop("Today's spending on models has reached its budget of %(limit)s.") % {
+            "limit": limit
+        }
 
 
 def today() -> Today:
@@ -67,7 +69,9 @@ def record_charges(charges: Iterable[Charge]) -> None:
         added = days[at.astimezone(zone).date()]
         added.tokens, added.cost = added.tokens + tokens, added.cost + cost
     for day, added in days.items():
-        if not Day.objects.filter(date=day).update(tokens=F("tokens") + added.tokens, cost=F("cost") + added.cost):
+        if not Day.objects.filter(date=day).update(
+            tokens=F("tokens") + added.tokens, cost=F("cost") + added.cost
+        ):
             Day.objects.create(date=day, tokens=added.tokens, cost=added.cost)
     mark_whether_spent()
 

@@ -1,6 +1,5 @@
 """Add each stored turn, once, to the day's spending and to the counters. A turn itself pays for neither."""
 
-import json
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 

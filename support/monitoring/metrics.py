@@ -84,11 +84,15 @@ def _gauges() -> Iterator[tuple[str, str, float]]:
         ("queued_conversations", "Conversations that wait for a person.", readings.queue()),
         ("waiting_approvals", "Requests that wait for an approver.", readings.waiting_approvals()),
         ("stuck_payouts", "Refunds that are not being paid as they should.", readings.stuck_payouts()),
+        ("stuck_tool_calls", "Changes by tools that a person must settle.", readings.stuck_tool_calls()),
+        ("failing_webhooks", "Webhook endpoints whose deliveries fail.", readings.failing_webhooks()),
         ("unsent_traces", "Turns that the trace receiver has yet to get.", readings.unsent_traces()),
     ):
         yield name, meaning, backlog.count
         yield f"{name}_oldest_seconds", "The age of the oldest of them, or 0.", backlog.seconds
     yield "refused_traces", "Turns that the trace receiver has refused.", readings.refused_traces()
+    backup = readings.last_backup()
+    yield "last_backup_timestamp_seconds", "When it was made, or 0.", backup.timestamp() if backup else 0
     now = today()
     yield "day_cost", "What today's budget has been charged.", now.used.cost
     yield "day_tokens", "Tokens that today's budget has been charged.", now.used.tokens

@@ -1,6 +1,7 @@
 """Read a stored turn's steps."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +10,7 @@ from agents_app.runtime.values import Step
 
 
 def steps_in(stored: Iterable[dict[str, Any]]) -> list[Step]:
-    return [Step(**step | {"at": datetime.fromisoformat(step["at"])}) for step in stored]
+    return [replace(Step(**step), at=datetime.fromisoformat(step["at"])) for step in stored]
 
 
 def result_of(step: Step) -> str:

@@ -9,10 +9,13 @@ from django.db.models.functions import Greatest
 from django.utils import timezone
 
 from agents_app.runtime.values import Kind
+from support.accounts.models import AuditEntry
 from support.approvals.models import Approval
+from support.connectors.models import Change
 from support.conversations.models import QUEUED, Conversation, Event
 from support.refunds.reconciling import stuck_refunds
 from support.turns.models import Turn
+from support.webhooks.models import Endpoint
 
 from .models import Worker
 
@@ -55,6 +58,19 @@ def waiting_approvals() -> Backlog:
 
 def stuck_payouts() -> Backlog:
     return _backlog(stuck_refunds(), "moved_at")
+
+
+def stuck_tool_calls() -> Backlog:
+    return _backlog(Change.objects.filter(status__in=Change.NEEDS_A_PERSON), "moved_at")
+
+
+def failing_webhooks() -> Backlog:
+    return _backlog(Endpoint.objects.filter(failing_since__isnull=False, is_paused=False), "failing_since")
+
+
+def last_backup() -> datetime | None:
+    backups = AuditEntry.objects.filter(action="backup.made").order_by("-at")
+    return backups.values_list("at", flat=True).first()
 
 
 def unsent_traces() -> Backlog:

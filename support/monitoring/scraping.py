@@ -19,7 +19,9 @@ def metrics(request: HttpRequest) -> HttpResponse:
     if MAY_VIEW not in permissions:
         return HttpResponse(f"This key lacks the role monitor. {_HOW}\n", _TEXT, 403)
     if not limits.API_CALLS.allows(account.pk):
-        return HttpResponse("Too many calls. Try again in a minute.\n", _TEXT, 429, headers={"Retry-After": "60"})
+        return HttpResponse(
+            "Too many calls. Try again in a minute.\n", _TEXT, 429, headers={"Retry-After": "60"}
+        )
     from .metrics import exposition  # An install that nobody scrapes never loads Prometheus's client.
 
     return HttpResponse(exposition(), _EXPOSITION)

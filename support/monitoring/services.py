@@ -14,5 +14,3 @@ def redis_problem() -> str | None:
     except RedisError as error:
         return f"Redis at REDIS_URL cannot be reached: {error}"
     return None
-
-

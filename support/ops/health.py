@@ -1,21 +1,16 @@
 from collections.abc import Callable
-from typing import Any
 
-from asgiref.sync import iscoroutinefunction, markcoroutinefunction, sync_to_async
-from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from redis import Redis, RedisError
-from redis.backoff import NoBackoff
-from redis.retry import Retry
 
 from support.monitoring.scraping import metrics
 from support.monitoring.services import redis_problem
 
 __all__ = ["Probes", "healthz", "redis_problem"]
+View = Callable[[HttpRequest], HttpResponse]
 
 
 def readyz(request: HttpRequest) -> JsonResponse:
@@ -40,25 +35,15 @@ def livez(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-_PROBES: dict[str, Callable[[HttpRequest], HttpResponse]] = {
-    "/livez": livez,
-    "/readyz": readyz,
-    "/metrics": metrics,
-}
+_PROBES: dict[str, View] = {"/livez": livez, "/readyz": readyz, "/metrics": metrics}
 
 
 class Probes:
     """The first middleware. Orchestrators and Prometheus come over plain HTTP, to a container's address."""
 
-    sync_capable = async_capable = True
+    def __init__(self, get_response: View) -> None:
+        self._get_response = get_response
 
-    def __init__(self, get_response: Any) -> None:
-        self._get_response, self._is_async = get_response, iscoroutinefunction(get_response)
-        if self._is_async:
-            markcoroutinefunction(self)
-
-    def __call__(self, request: HttpRequest) -> Any:
-        if (view := _PROBES.get(request.path)) is None:
-            return self._get_response(request)
-        view = never_cache(require_safe(view))
-        return sync_to_async(view)(request) if self._is_async else view(request)
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        view = _PROBES.get(request.path)
+        return never_cache(require_safe(view))(request) if view else self._get_response(request)

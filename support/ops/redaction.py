@@ -16,7 +16,8 @@ _TELLING = {
     "agents_app.runtime.failover.ProvidersFailed",
 }
 _CREDENTIALS = re.compile(
-    r"(?<=://)[^\s/@]+(?=@)|(?<=token=)[^\s&\"']+|(?<=Bearer )[\w.~+/=-]+|\b(?:sb|sk|rk|whsec)[_-][\w+/=-]{16,}"
+    r"(?<=://)[^\s/@]+(?=@)|(?<=token=)[^\s&\"']+|(?<=Bearer )[\w.~+/=-]+"
+    r"|\b(?:sb|sk|rk|whsec)[_-][\w+/=-]{16,}"
 )
 _SECRET_VARIABLE = re.compile(r"SECRET|PASSWORD|_KEYS?$|_TOKEN$|^OTEL_.*_HEADERS$")
 _SHORTEST_SECRET = 12

@@ -21,6 +21,9 @@ from .models import Turn
 from .raw_calls import as_stored
 from .trace import store_trace
 
+ERASED = (-1, 0)
+"""The epoch and latest message of a conversation that is gone: any turn in it is stale."""
+
 
 class Stale(StopTurn):
     """The epoch has moved on, so this turn may neither speak nor spend."""
@@ -75,11 +78,14 @@ class Attempt:
 
     def check_now(self) -> None:
         conversation = Conversation.objects.filter(pk=self.claim.conversation_id)
-        self.check(*conversation.values_list("epoch", "last_customer_seq").get())
+        self.check(*conversation.values_list("epoch", "last_customer_seq").first() or ERASED)
 
     def lock(self) -> Conversation:
         """Begin a write. The conversation comes back as the pending entries leave it."""
-        conversation = lock_conversation(self.claim.conversation_id)
+        try:
+            conversation = lock_conversation(self.claim.conversation_id)
+        except Conversation.DoesNotExist:
+            raise Stale from None
         self.check(conversation.epoch, conversation.last_customer_seq)
         conversation.screened_through = self.claim.through
         # Onto the row as it is now, so that what the shop has set meanwhile stays.

@@ -64,4 +64,6 @@ def _spent_conversation(conversation: Conversation) -> str:
 def _fresh_start(conversation: Conversation) -> int:
     """Nothing that the customer can do renews the budget."""
     starts = conversation.events.filter(kind__in=[Kind.HANDBACK, Kind.RESOLUTION]).order_by("-seq")
-    return next((seq for seq, data in starts.values_list("seq", "data") if data.get("cause") != "customer"), 0)
+    return next(
+        (seq for seq, data in starts.values_list("seq", "data") if data.get("cause") != "customer"), 0
+    )

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from agents_app.runtime.tools import StopTurn
 from support.core.loop import process_loop
 
-from .attempt import Attempt
+from .attempt import ERASED, Attempt
 from .lease import renew_leases
 
 _running: dict[asyncio.Timeout, Attempt] = {}
@@ -42,7 +42,8 @@ def beat() -> None:
     claims = sorted((attempt.claim for attempt in running.values()), key=lambda claim: claim.epoch)
     states = renew_leases({claim.conversation_id: claim.epoch for claim in claims})
     for scope, attempt in running.items():
-        process_loop().call_soon_threadsafe(_judge, scope, attempt, *states[attempt.claim.conversation_id])
+        state = states.get(attempt.claim.conversation_id, ERASED)
+        process_loop().call_soon_threadsafe(_judge, scope, attempt, *state)
 
 
 def _judge(scope: asyncio.Timeout, attempt: Attempt, epoch: int, last_customer_seq: int) -> None:

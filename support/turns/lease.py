@@ -14,6 +14,7 @@ from django.utils.translation import gettext_noop
 
 from agents_app.definitions.endpoints import load_endpoints
 from agents_app.definitions.specs import release_spec
+from agents_app.definitions.tools import own_tools_of
 from agents_app.guardrails.language import Language
 from agents_app.runtime.history import FLOOD_WINDOW, FRESH_STARTS, WINDOW_ENTRIES
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
@@ -60,7 +61,10 @@ class Claim:
 @transaction.atomic
 def claim_turn(conversation_id: UUID | str, *, held_epoch: int | None = None) -> Claim | None:
     """Lease the conversation's due turn. A turn that restarts passes the epoch that it already holds."""
-    conversation = lock_with_release(conversation_id)
+    try:
+        conversation = lock_with_release(conversation_id)
+    except Conversation.DoesNotExist:  # It has been erased.
+        return None
     if not conversation.turn_due or held_epoch not in (None, conversation.epoch):
         return None
     if conversation.are_agents_paused:
@@ -107,6 +111,7 @@ def turn_context(conversation: Conversation, spec: TeamSpec) -> Context:
         conversation.context,
         spared,
         shows_model_input=settings.RAW_CALL_DAYS > 0,
+        tools=own_tools_of(spec),
     )
 
 

@@ -1,7 +1,9 @@
 """Claim a turn, run it through the engine, and commit it."""
 
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from uuid import UUID
+
+from django.db import IntegrityError
 
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.turn import run_turn
@@ -33,7 +35,8 @@ async def run_due_turn(conversation_id: UUID | str) -> None:
             return
         except StopTurn as stop:
             outcome = Turn.Outcome.STOPPED if isinstance(stop, Stale) else Turn.Outcome.RESTARTED
-            await in_database(attempt.store_trace, outcome)
+            with suppress(IntegrityError):  # Its conversation has been erased.
+                await in_database(attempt.store_trace, outcome)
             if isinstance(stop, Stale):
                 return
         finally:

@@ -93,7 +93,9 @@ async def _run(claim: Claim) -> _Draft:
 
     tools = StoredChatTools(claim.customer_id, claim.team_id, list(claim.transcript.entries))
     tools.conversation_id, draft = claim.conversation_id, _Draft([], [])
-    turn = run_turn(claim.spec, claim.owner, claim.transcript, claim.context, tools.handlers())
+    reading = {name: tool for name, tool in claim.context.tools.items() if not tool.has_effect}
+    context = replace(claim.context, tools=reading)
+    turn = run_turn(claim.spec, claim.owner, claim.transcript, context, tools.handlers(reading))
     async with aclosing(turn):
         async for output in turn:
             match output:

@@ -14,6 +14,9 @@ def run_checks(recent: list[providers.Record]) -> list[Check]:
         ("providers", _("Model providers"), providers.providers(recent)),
         ("budget", _("Daily budget"), work.budget()),
         ("payouts", _("Payouts"), outgoing.payouts()),
+        ("tools", _("Changes by tools"), outgoing.tool_calls()),
+        ("webhooks", _("Webhooks"), outgoing.webhooks()),
         ("traces", _("Trace export"), outgoing.traces()),
+        ("backup", _("Backups"), outgoing.backup()),
     ]
     return [Check(name, title, list(findings)) for name, title, findings in checks]

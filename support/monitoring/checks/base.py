@@ -6,6 +6,8 @@ from django.utils import timezone
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from ..readings import Backlog
+
 
 class Level(IntEnum):
     OFF = 0
@@ -50,3 +52,7 @@ class Check:
 def age(since: datetime | None) -> str:
     seconds = max(0, round((timezone.now() - since).total_seconds())) if since else 0
     return timesince(since, depth=1) if since and seconds >= 120 else _("%(count)s s") % {"count": seconds}
+
+
+def figures(backlog: Backlog) -> dict[str, object]:
+    return {"count": backlog.count, "age": age(backlog.oldest)}

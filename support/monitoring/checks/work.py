@@ -15,7 +15,7 @@ from support.desk.presence import online
 from .. import readings
 from ..models import Worker
 from ..services import redis_problem
-from .base import Finding, Level, age
+from .base import Finding, Level, age, figures
 
 SLOW_TURN_SECONDS = 15
 STALLED_TURN_SECONDS = 60
@@ -35,7 +35,10 @@ def workers() -> Iterator[Finding]:
         yield Finding(Level.BAD, _("No worker is running, so no agent answers and nothing is paid."), advice)
     for worker in known:
         if alive and not worker.is_alive:
-            text = _("%(worker)s has been silent for %(age)s.") % {"worker": worker, "age": age(worker.seen_at)}
+            text = _("%(worker)s has been silent for %(age)s.") % {
+                "worker": worker,
+                "age": age(worker.seen_at),
+            }
             advice = _("It crashed, hangs or was killed: read its log. The others have taken over its turns.")
             yield Finding(Level.WARN, text, advice)
     if redis_problem():
@@ -45,10 +48,7 @@ def workers() -> Iterator[Finding]:
 
 def turns() -> Iterator[Finding]:
     due = readings.due_turns()
-    text = _("Waiting for a worker: %(count)s, the oldest for %(age)s.") % {
-        "count": due.count,
-        "age": age(due.oldest),
-    }
+    text = _("Waiting for a worker: %(count)s, the oldest for %(age)s.") % figures(due)
     if due.seconds < SLOW_TURN_SECONDS:
         yield Finding(Level.GOOD, text if due.count else _("No message waits for a worker."))
     else:
@@ -61,10 +61,7 @@ def turns() -> Iterator[Finding]:
 
 def queue() -> Iterator[Finding]:
     waiting, desk = readings.queue(), DeskSettings.current()
-    text = _("Waiting for a person: %(count)s, the longest for %(age)s.") % {
-        "count": waiting.count,
-        "age": age(waiting.oldest),
-    }
+    text = _("Waiting for a person: %(count)s, the longest for %(age)s.") % figures(waiting)
     if waiting.seconds > desk.target_minutes * 60 and not next_opening(desk):
         advice = _("That is past the waiting-time target. Ask operators to take conversations from Waiting.")
         yield Finding(Level.WARN, text, advice, reverse("console:inbox", args=["waiting"]))

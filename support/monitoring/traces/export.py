@@ -67,7 +67,8 @@ class _Run:
             self._move(timezone.now())
 
     def _next_batch(self, most: int) -> dict[int, list[Span]]:
-        batch, size = {}, 0
+        batch: dict[int, list[Span]] = {}
+        size = 0
         for stored in _query(turns_to_export, most, with_raw_calls=self._receiver.has_content):
             spans = self._spans_of(stored)
             size += sum(span.ByteSize() for span in spans)

@@ -32,7 +32,9 @@ def turns_to_export(most: int, *, with_raw_calls: bool) -> list[StoredTurn]:
     if not turns:
         return []
     events: defaultdict[UUID, list[Event]] = defaultdict(list)
-    for event in Event.objects.filter(reduce(or_, map(_near, turns)), kind__in=[Kind.CUSTOMER, *_FROM_A_TURN]):
+    for event in Event.objects.filter(
+        reduce(or_, map(_near, turns)), kind__in=[Kind.CUSTOMER, *_FROM_A_TURN]
+    ):
         events[event.conversation_id].append(event)
     return [_with_lines(turn, events[turn.conversation_id]) for turn in turns]
 

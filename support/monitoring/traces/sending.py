@@ -8,7 +8,7 @@ from functools import cache
 from importlib.metadata import version
 
 from django.utils.translation import gettext_noop
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
     ExportTraceServiceRequest,
     ExportTraceServiceResponse,
@@ -64,7 +64,9 @@ def _check(answer: Answer) -> None:
     if answer.status in (400, 413, 422):
         raise Rejected(answer.status)
     if not 200 <= answer.status < 300:
-        problem = gettext_noop("The trace receiver answered with HTTP %(status)s.") % {"status": answer.status}
+        problem = gettext_noop("The trace receiver answered with HTTP %(status)s.") % {
+            "status": answer.status
+        }
         raise NotTaken(problem, answer.headers.get("retry-after", ""))
     if kind.startswith("text/html"):  # A log-in page, say. Taken for success, it would swallow every trace.
         raise NotTaken(gettext_noop("The trace receiver's address leads to a web page."))

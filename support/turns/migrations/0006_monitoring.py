@@ -4,40 +4,47 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('conversations', '0005_canary'),
-        ('definitions', '0005_secrets'),
-        ('turns', '0005_place_turns'),
+        ("conversations", "0005_canary"),
+        ("definitions", "0005_secrets"),
+        ("turns", "0005_place_turns"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='turn',
-            name='charged_cost',
+            model_name="turn",
+            name="charged_cost",
             field=models.FloatField(db_default=0, default=0),
         ),
         migrations.AddField(
-            model_name='turn',
-            name='charged_tokens',
+            model_name="turn",
+            name="charged_tokens",
             field=models.PositiveIntegerField(db_default=0, default=0),
         ),
         migrations.AddField(
-            model_name='turn',
-            name='key',
+            model_name="turn",
+            name="key",
             field=models.UUIDField(null=True),
         ),
         migrations.AddField(
-            model_name='turn',
-            name='stage',
-            field=models.PositiveSmallIntegerField(choices=[(0, 'Done'), (1, 'To Count'), (2, 'To Export'), (3, 'Refused')], db_default=0, default=0),
+            model_name="turn",
+            name="stage",
+            field=models.PositiveSmallIntegerField(
+                choices=[(0, "Done"), (1, "To Count"), (2, "To Export"), (3, "Refused")],
+                db_default=0,
+                default=0,
+            ),
         ),
         migrations.AddIndex(
-            model_name='turn',
-            index=models.Index(fields=['conversation', 'read_through', 'charged_tokens'], name='turns_charged'),
+            model_name="turn",
+            index=models.Index(
+                fields=["conversation", "read_through", "charged_tokens"], name="turns_charged"
+            ),
         ),
         migrations.AddIndex(
-            model_name='turn',
-            index=models.Index(condition=models.Q(('stage__gt', 0)), fields=['stage', 'id'], name='turns_pending'),
+            model_name="turn",
+            index=models.Index(
+                condition=models.Q(("stage__gt", 0)), fields=["stage", "id"], name="turns_pending"
+            ),
         ),
     ]

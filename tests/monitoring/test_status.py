@@ -1,0 +1,104 @@
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import CommandError, call_command
+from django.utils import timezone
+
+from agents_app.definitions.models import Provider
+from support.accounts.models import AuditEntry
+from support.budgets.models import Budget
+from support.conversations.models import Conversation, Event
+from support.knowledge.models import Article
+from support.monitoring.models import Worker
+from support.monitoring.sweeping import keep_watch
+from support.ops.management.commands import worker
+from support.refunds.models import Refund
+from support.webhooks.models import Endpoint
+from tests.helpers.admin import submit
+from tests.helpers.browser import assert_accessible, logged_in
+from tests.helpers.desk import browser_of
+from tests.helpers.provider import answer
+
+
+def problems(client):
+    checks = client.get("/admin/status/").context["problems"]
+    found = {check.name: max(check.findings, key=lambda finding: finding.level) for check in checks}
+    for finding in found.values():
+        assert finding.advice
+        assert not finding.url or client.get(finding.url, follow=True).status_code == 200
+    return {name: finding.text for name, finding in found.items()}
+
+
+def test_the_status_page_names_each_problem_and_where_to_mend_it(desk, model, root, request):
+    assert list(problems(root)) == ["workers"]
+    keep_watch()
+    assert "Everything is working." in root.get("/admin/status/").text
+
+    paid, _ = desk.request_refund(10)
+    long_ago = timezone.now() - timedelta(days=3, hours=1)
+    Refund.objects.update(status="paying", problem="No answer.", moved_at=long_ago)
+    model.will(*[answer(status=401)] * 3)
+    for _ in range(3):
+        desk.chat().ask("Hello")
+    Conversation.objects.update(waiting_since=long_ago, owner_since=long_ago)
+    Conversation.objects.filter(pk=paid.id).update(turn_due=True, answered_through=0)
+    Event.objects.update(at=timezone.now() - timedelta(minutes=5))
+    Endpoint.objects.create(name="shop", url=desk.url, failing_since=long_ago)
+    AuditEntry.objects.create(action="backup.made", at=long_ago)
+    Budget.objects.create(pk=1, tokens_per_day=400)
+    keep_watch()
+    assert {name: text.replace("\xa0", " ") for name, text in problems(root).items()} == {
+        "turns": "Waiting for a worker: 1, the oldest for 5 minutes.",
+        "queue": "Waiting for a person: 3, the longest for 3 days.",
+        "providers": "“main” is failing: HTTP 401.",
+        "budget": "90% of today's budget is used.",
+        "payouts": "Stuck: 1, the oldest for 3 days.",
+        "webhooks": "Failing endpoints: 1, the longest for 3 days.",
+        "backup": "The last one was made 3 days ago.",
+    }
+    request.getfixturevalue("desk_in_a_browser")
+    page = logged_in(request.getfixturevalue("open_page"), desk, User.objects.get(username="root"), "/admin/")
+    assert_accessible(page)
+    page.locator(".verdict").get_by_role("link", name="Payouts").click()
+    page.wait_for_url("**/status/#payouts")
+    assert_accessible(page)
+
+
+def test_a_worker_is_healthy_while_its_heartbeat_is_fresh(transactional_db, heartbeat, settings, monkeypatch):
+    def check():
+        call_command("worker", "--check")
+
+    settings.EMBEDDED = False
+    monkeypatch.setattr(worker, "redis_problem", lambda: None)
+    heartbeat.beat()
+    check()
+    for change in ({"host": "another"}, {"host": Worker.objects.get().host, "seen_at": "2020-01-01T00:00Z"}):
+        Worker.objects.update(**change)
+        with pytest.raises(CommandError, match="No worker on this host"):
+            check()
+    heartbeat.stop()
+    heartbeat.beat()
+    assert not Worker.objects.exists()
+
+
+def test_the_checklist_ticks_itself_and_goes_when_hidden_or_done(desk, model, root):
+    def to_do():
+        return [step.title for step in root.get("/admin/").context["steps"] if not step.is_done]
+
+    assert to_do() == ["Add help articles", "Confirm the budgets", "Try the chat"]
+    assert {root.get(step.url, follow=True).status_code for step in root.get("/admin/").context["steps"]} == {
+        200
+    }
+    assert "Set up your desk" not in browser_of(desk.edda).get("/admin/").text
+    assert "Set up your desk" not in root.post("/admin/status/checklist/", follow=True).text
+    assert "5 of 8 done" in root.post("/admin/status/checklist/", {"show": ""}, follow=True).text
+
+    Article.objects.create(title="Returns", body="Within 30 days.")
+    submit(root, Budget.objects.get())
+    assert to_do() == ["Try the chat"]
+    model.will("Hello.")
+    desk.chat().ask("Hi")
+    assert to_do() == []
+    Provider.objects.all().delete()
+    assert "Set up your desk" not in root.get("/admin/").text
