@@ -8,7 +8,12 @@ app.conf.update(
     broker_url=settings.REDIS_URL or "memory://",
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
-    broker_transport_options={"socket_connect_timeout": 2, "socket_timeout": 5, "max_retries": 0},
+    broker_transport_options={
+        "socket_connect_timeout": 2,
+        "socket_timeout": 5,
+        "max_retries": 0,
+        "ack_emulation": False,
+    },
     task_default_queue="switchboard",
     task_ignore_result=True,
     task_publish_retry=False,

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from django.conf import settings
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -44,7 +44,7 @@ def main() -> None:
     os.environ["SWITCHBOARD_DEMO"] = "1" if arguments[0] == "demo" else ""
     os.umask(0o077)  # The database holds customers' data, wherever its folder is.
     try:
-        settings.INSTALLED_APPS  # noqa: B018 - Read now, so that a bad setting is one line and no traceback.
+        django.setup()  # Now, so that a bad setting or plug-in is one line and no traceback.
     except ImproperlyConfigured as error:
         sys.exit(f"switchboard: {error}")
     execute_from_command_line(["switchboard", *arguments])

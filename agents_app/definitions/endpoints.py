@@ -5,18 +5,25 @@ from typing import Any
 
 from cryptography.fernet import InvalidToken
 from django.conf import settings
+from django.db.models import QuerySet
 
 from agents_app.runtime.values import REHEARSAL, Endpoint
 
 from .models import Provider
+from .prepared import prepared
 from .secrets import decrypt
 
 logger = logging.getLogger(__name__)
 
 
+@prepared
+def _providers() -> QuerySet[Provider]:
+    return Provider.objects.all()
+
+
 def load_endpoints() -> dict[str, Endpoint]:
     """Every usable provider by name, and the default one under the empty name too."""
-    providers = list(Provider.objects.all())
+    providers = _providers()
     names = {provider.pk: provider.name for provider in providers}
     endpoints = {
         provider.name: Endpoint(

@@ -29,6 +29,7 @@ ROLES = {
         "definitions.publish_team",
         "definitions.view_release",
         "definitions.view_provider",
+        "connectors.view_httptool",
     ],
     "operator": [
         *_READING,

@@ -1,16 +1,17 @@
 """The one place where a conversation changes and its events are numbered, stored and published."""
 
-from collections.abc import Iterable
-from functools import cache, partial
-from typing import Any, cast
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import F, Subquery
+from django.db.models import F, QuerySet, Subquery
 from django.db.transaction import TransactionManagementError
 from django.utils import timezone
 
+from agents_app.definitions.prepared import insert, prepared, update
 from agents_app.runtime.values import Entry, Kind
 from support.desk.models import DeskSettings
 
@@ -28,34 +29,36 @@ _STATE = (
 
 def lock_conversation(pk: UUID | str) -> Conversation:
     """The first lock that any transaction takes."""
-    return cast(Conversation, _locked(pk, with_release=False))
+    return _locked(_alone, pk)
 
 
 def lock_with_release(pk: UUID | str) -> Any:
     """The same in one query with its live `release_id` and `digest`, `is_blocked` and `are_agents_paused`."""
-    return _locked(pk, with_release=True)
+    return _locked(_with_release, pk)
 
 
-def _locked(pk: UUID | str, *, with_release: bool) -> Any:
+def _locked(find: Callable[[UUID], list[Conversation]], pk: Any) -> Conversation:
     if not connection.in_atomic_block:
         raise TransactionManagementError("A conversation is locked only inside a transaction.")
-    key = Conversation._meta.pk.get_db_prep_value(pk, connection)
-    for conversation in Conversation.objects.raw(_locking_sql(with_release), [key]):
+    for conversation in find(pk):
         return conversation
     raise Conversation.DoesNotExist
 
 
-@cache
-def _locking_sql(with_release: bool) -> str:
-    """Built once: each turn locks three times, and the ORM takes longer over it than the database."""
-    rows = Conversation.objects.select_for_update(of=["self"], no_key=True).filter(pk=UUID(int=0))
-    if with_release:
-        rows = rows.annotate(
-            **LIVE_RELEASE,
-            is_blocked=F("customer__is_blocked"),
-            are_agents_paused=Subquery(DeskSettings.objects.values("are_agents_paused")[:1]),
-        )
-    return rows.query.sql_with_params()[0]
+def _for_update(pk: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.select_for_update(of=["self"], no_key=True).filter(pk=pk)
+
+
+_alone = prepared(_for_update)
+
+
+@prepared
+def _with_release(pk: UUID) -> QuerySet[Conversation]:
+    return _for_update(pk).annotate(
+        **LIVE_RELEASE,
+        is_blocked=F("customer__is_blocked"),
+        are_agents_paused=Subquery(DeskSettings.objects.values("are_agents_paused")[:1]),
+    )
 
 
 def append_events(
@@ -73,8 +76,8 @@ def append_events(
         fields = vars(entry) | {"seq": conversation.last_seq, "client_id": None if events else client_id}
         events.append(Event(conversation=conversation, **fields))
     _derive_state(conversation, events)
-    Event.objects.bulk_create(events)
-    conversation.save(update_fields=_STATE)
+    insert(*events)
+    update(conversation, _STATE)
     transaction.on_commit(partial(publish, conversation, events), robust=True)
     return events
 

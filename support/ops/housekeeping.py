@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from support.approvals.sweeping import wake_overdue_approvals
+from support.connectors.sending import wake_due_changes
 from support.core.database import release_connection
 from support.dispatch.sweeping import wake_due_dispatch
 from support.evals.runs import sweep_runs
@@ -27,6 +28,7 @@ INTERVAL_SECONDS = 2
 def sweep() -> None:
     wake_due_turns()
     wake_due_refund_work()
+    wake_due_changes()
     wake_overdue_approvals()
     wake_due_imports()
     wake_due_publications()
