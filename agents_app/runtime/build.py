@@ -1,6 +1,7 @@
 """Turn a spec into the SDK's agents, tools and handoffs, once for each release."""
 
 from collections.abc import Awaitable, Callable
+from copy import copy
 from dataclasses import replace
 from functools import lru_cache, partial
 from typing import Any
@@ -79,6 +80,11 @@ def build_agents(spec: TeamSpec, own_tools: tuple[ToolSpec, ...]) -> dict[str, A
     return agents
 
 
+def for_one_run(agent: Agent[Any]) -> Agent[Any]:
+    """At each step, the SDK compares an agent's tools with those of every other run that shares it."""
+    return copy(agent)
+
+
 def _instructions(_context: Any, agent: Agent[Any]) -> str:
     turn = current_turn.get()
     return agent_instructions(
@@ -115,7 +121,7 @@ def _context_setter(spec: TeamSpec) -> FunctionTool:
 
 def _consultation(edge: ConsultSpec, adviser: Agent[Any]) -> FunctionTool:
     tool = ToolSpec(edge.tool_name, edge.description, Question)
-    return _tool(tool, lambda turn, question: consult(turn, adviser, RUN_CONFIG, question))
+    return _tool(tool, lambda turn, question: consult(turn, for_one_run(adviser), RUN_CONFIG, question))
 
 
 def _structured_reply(agent: AgentSpec) -> FunctionTool:
@@ -147,7 +153,7 @@ def _handoff(edge: HandoffSpec, spec: TeamSpec, agent: Agent[Any]) -> Handoff[An
         message = f"Give a JSON object of strings with these keys. {' '.join(keys)}"
         return reject_call(current_turn.get(), edge.tool_name, "invalid_arguments", message)
 
-    return handoff(
+    made = handoff(
         agent,
         tool_name_override=edge.tool_name,
         tool_description_override=edge.description,
@@ -157,6 +163,13 @@ def _handoff(edge: HandoffSpec, spec: TeamSpec, agent: Agent[Any]) -> Handoff[An
         input_filter=_derived_history,
         failure_error_function=explain_failure,
     )
+    invoke = made.on_invoke_handoff
+
+    async def invoke_for_this_run(context: Any, filled: str) -> Agent[Any]:
+        return for_one_run(await invoke(context, filled))
+
+    made.on_invoke_handoff = invoke_for_this_run
+    return made
 
 
 def _derived_history(data: HandoffInputData) -> HandoffInputData:

@@ -9,7 +9,7 @@ from agents import MaxTurnsExceeded, Runner
 from agents_app.spec.team import TeamSpec
 from agents_app.wording import gettext_noop
 
-from .build import RUN_CONFIG, build_agents
+from .build import RUN_CONFIG, build_agents, for_one_run
 from .failover import ProvidersFailed
 from .handoffs import follow_routes
 from .replies import flag_empty_transfer
@@ -74,7 +74,9 @@ async def _run_agents(turn: TurnState) -> None:
                 )
             # With `stop` set, the run ends before its first model call.
             agent = build_agents(turn.spec, tuple(turn.context.tools.values()))[turn.agent.slug]
-            await Runner.run(agent, turn.model_input(), max_turns=_call_limit(turn), run_config=RUN_CONFIG)
+            await Runner.run(
+                for_one_run(agent), turn.model_input(), max_turns=_call_limit(turn), run_config=RUN_CONFIG
+            )
         except Answered:
             pass
         except Halt:

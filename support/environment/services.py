@@ -47,7 +47,9 @@ def _chosen_gateway(options: dict[str, dict[str, str]]) -> str:
     needs = {"stripe": "STRIPE_SECRET_KEY", "shop": "SHOP_REFUND_URL"}
     name = variable("REFUND_GATEWAY").lower() or "manual"
     if name != "manual" and name not in needs and name not in installed(GATEWAYS):
-        raise ImproperlyConfigured("REFUND_GATEWAY must be manual, stripe or shop, or name an installed plug-in.")
+        raise ImproperlyConfigured(
+            "REFUND_GATEWAY must be manual, stripe or shop, or name an installed plug-in."
+        )
     if name in needs and name not in options:
         raise ImproperlyConfigured(f"REFUND_GATEWAY is {name}, so {needs[name]} must be set.")
     return name

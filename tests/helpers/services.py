@@ -91,7 +91,16 @@ class Redis:
         self.start()
 
     def start(self):
-        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", self.password]
+        options = [
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+            "--requirepass",
+            self.password,
+        ]
         self.process = subprocess.Popen([self.program, *options], stdout=subprocess.DEVNULL)
         eventually(lambda: listening(self.port))
 

@@ -47,7 +47,9 @@ def read(monkeypatch):
 
 def test_each_unsafe_setting_gets_one_line_that_does_not_quote_a_secret(read):
     assert read(PRODUCTION).public_url == "https://support.example.com"
-    assert read(PRODUCTION | {"REDIS_URL": "rediss://localhost"}).redis_url.endswith("?ssl_cert_reqs=required")
+    assert read(PRODUCTION | {"REDIS_URL": "rediss://localhost"}).redis_url.endswith(
+        "?ssl_cert_reqs=required"
+    )
     for name, value in UNSAFE:
         with pytest.raises(ImproperlyConfigured, match=rf"\A{name} .*\Z") as refusal:
             read(PRODUCTION | {name: value})

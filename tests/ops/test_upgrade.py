@@ -82,11 +82,7 @@ def store_in_first_format(apps, customer_id):
     return conversation.pk
 
 
-def test_a_team_and_a_conversation_of_the_first_format_carry_on(desk, model):
-    try:
-        conversation_id = store_in_first_format(migrate(FIRST_FORMAT), desk.cleo.pk)
-    finally:
-        migrate()
+def assert_the_team_and_its_conversation_carry_on(desk, model, conversation_id):
     assert release_spec(DIGEST).digest == DIGEST
     assert not has_unpublished_changes(Team.objects.get(slug="old"))
     first = Release.objects.get(digest=DIGEST)
@@ -162,18 +158,7 @@ def store_before_finance(apps, conversation, order, approver):
     return lowered, waiting, in_flight, to_pay
 
 
-def test_a_queue_and_a_ledger_from_before_two_approvers_carry_on(desk, monkeypatch):
-    conversation, *chats = (open_conversation(desk.cleo, desk.team) for _ in range(5))
-    Order.objects.filter(pk=desk.order.pk).update(
-        refunded=300_00
-    )  # The shop's own: it had to leave ours out.
-    add_order(desk.cleo, "ORD-3", placed_at=ago(days=400))
-    try:
-        ids = store_before_finance(apps := migrate(BEFORE_FINANCE), conversation, desk.order, desk.olga)
-        store_waiting(apps, chats, desk.olga)
-    finally:
-        migrate()
-    assert_they_keep_their_order(chats, desk.olga)
+def assert_the_ledger_carries_on(desk, monkeypatch, ids):
     lowered, waiting, in_flight, to_pay = (Refund.objects.get(pk=pk) for pk in ids)
     with monkeypatch.context() as patched:
         patched.delattr(SandboxGateway, "pay")  # It must be found, not sent again.
@@ -186,3 +171,20 @@ def test_a_queue_and_a_ledger_from_before_two_approvers_carry_on(desk, monkeypat
     assert (status(waiting), SandboxPayout.objects.count()) == ("paid", 2)
     assert RefundPolicy.objects.values_list("order_limit", "customer_limit").get() == (500_00, 500_00)
     assert reasons(request(desk, 400, "ORD-3")) == []
+
+
+def test_a_team_a_conversation_a_queue_and_a_ledger_of_earlier_formats_carry_on(desk, model, monkeypatch):
+    """In one test, since going back and forth takes long."""
+    conversation, *chats = (open_conversation(desk.cleo, desk.team) for _ in range(5))
+    # The shop's own figure: it had to leave ours out.
+    Order.objects.filter(pk=desk.order.pk).update(refunded=300_00)
+    add_order(desk.cleo, "ORD-3", placed_at=ago(days=400))
+    try:
+        oldest = store_in_first_format(migrate([*FIRST_FORMAT, *BEFORE_FINANCE[:-1]]), desk.cleo.pk)
+        ids = store_before_finance(apps := migrate(BEFORE_FINANCE), conversation, desk.order, desk.olga)
+        store_waiting(apps, chats, desk.olga)
+    finally:
+        migrate()
+    assert_they_keep_their_order(chats, desk.olga)
+    assert_the_ledger_carries_on(desk, monkeypatch, ids)
+    assert_the_team_and_its_conversation_carry_on(desk, model, oldest)
