@@ -26,6 +26,14 @@ Usage: switchboard COMMAND
   orders export                    print the orders as CSV
   refunds export [--output FILE]   print the refund ledger as CSV, or write it as CSV or xlsx
   transcripts export --format F    write transcripts as jsonl, csv or xlsx
+  refunds resume                   compare the ledger with the gateway, then end a pause or a restore's hold
+  backup FILE                      write the whole install to one file, while it runs
+  restore FILE [--check]           load a backup into an empty install, on SQLite or PostgreSQL
+  customers export ID --output F   write all that is held on a customer to a ZIP
+  customers erase ID --yes         erase a customer for good
+  attachments move                 move photos from the database into the bucket
+  compact                          rewrite SQLite's file without what was erased
+  account unlock|reset-factor NAME let someone back in who is locked out, or has lost their phone
   apikey create NAME --role ROLE   make a service account and print its key
   apikey add NAME                  print another key for that account
   apikey list                      list the keys, and when each was last used
@@ -46,5 +54,5 @@ def main() -> None:
     try:
         django.setup()  # Now, so that a bad setting or plug-in is one line and no traceback.
     except ImproperlyConfigured as error:
-        sys.exit(f"switchboard: {error}")
+        sys.exit("\n".join(f"switchboard: {line}" for line in str(error).splitlines()))
     execute_from_command_line(["switchboard", *arguments])

@@ -2,7 +2,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from support.environment.attachments import attachment_storage
 from support.environment.install import read_environment
+from support.environment.monitoring import read_logging, read_trace_receiver
 from support.environment.services import read_services
 
 _environment = read_environment()
@@ -26,6 +28,7 @@ IDENTITY_SECRET = _outside.identity_secret
 CONCURRENT_TASKS = 200
 
 SECRET_KEY = _environment.secret_key
+SECRET_KEY_FALLBACKS = _environment.secret_key_fallbacks
 DATABASES = {"default": _environment.database}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000  # A folder of help articles.
@@ -69,14 +72,15 @@ INSTALLED_APPS = [
     "support.monitoring",
 ]
 MIDDLEWARE = [
+    "support.ops.health.Probes",
     "django.middleware.security.SecurityMiddleware",
-    "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "csp.middleware.CSPMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
 ]
@@ -96,12 +100,11 @@ TEMPLATES = [
 ]
 
 STORAGES = {
-    "default": {"BACKEND": "support.photos.storage.DatabaseStorage"},
+    "default": attachment_storage(demo=DEMO),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
-SERVESTATIC_USE_FINDERS = True  # Served from where they are installed, so nothing is collected.
 
 DEFAULT_FROM_EMAIL = _outside.mail_from  # Blank when no mail is set up.
 EMAIL_TIMEOUT = 20
@@ -117,6 +120,7 @@ LOCALE_PATHS = [_assets / "locale"]
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "console:home"
 LOGOUT_REDIRECT_URL = "login"
+PASSWORD_RESET_TIMEOUT = 3600
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -127,6 +131,12 @@ if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+SECURE_HSTS_SECONDS = 365 * 24 * 3600  # Sent over HTTPS only.
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",  # HSTS for subdomains would bind hosts that are not ours.
+    "security.W021",  # And so would preloading it, which needs that.
+    "security.W008",  # ops/proxy.py redirects to HTTPS. Django would miss the API, and not spare loopback.
+]
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],
@@ -151,13 +161,5 @@ CHANNEL_LAYERS: dict[str, Any] = {
     }
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "filters": {"causes": {"()": "support.ops.logs.PlainCauses"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["causes"]}},
-    # Below WARNING, uvicorn would log socket URLs, and with them their credentials.
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "WARNING"}, "django.request": {"level": "ERROR"}},
-}
+LOGGING = read_logging(is_production=not EMBEDDED)
+TRACE_RECEIVER = read_trace_receiver()

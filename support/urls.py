@@ -1,5 +1,5 @@
 from django.contrib import admin
-from django.contrib.auth.views import LoginView, LogoutView
+from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 from django.views.generic import RedirectView
 from django.views.i18n import set_language
@@ -18,10 +18,11 @@ urlpatterns = [
     path("widget.js", widget_script, name="widget"),
     path("photos/", include("support.photos.urls")),
     path("console/", include("support.console.urls")),
-    path("login/", LoginView.as_view(template_name="console/login.html"), name="login"),
+    path("", include("support.login.urls")),
     path("logout/", LogoutView.as_view(), name="logout"),
     path("language/", set_language, name="set_language"),
     path("admin/dashboard/", admin.site.admin_view(dashboard), name="dashboard"),
+    path("admin/status/", include("support.monitoring.urls")),
     path("admin/studio/", include("support.studio.urls")),
     path("admin/", admin.site.urls),
 ]

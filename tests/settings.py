@@ -5,12 +5,13 @@ import os
 import shutil
 import tempfile
 
-for _name in list(os.environ):
-    if _name.startswith(("OPENAI_", "SWITCHBOARD_", "STRIPE_", "SHOP_REFUND_", "EMAIL_")) or _name in (
-        *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL", "RATE_LIMIT_FACTOR"),
-        *("REFUND_GATEWAY", "GATEWAY_TIMEOUT", "IDENTITY_SECRET", "RAW_CALL_DAYS"),
-    ):
-        del os.environ[_name]
+_SETTINGS = (
+    *("OPENAI_", "SWITCHBOARD_", "STRIPE_", "SHOP_REFUND_", "EMAIL_", "OTEL_", "LOG_", "ATTACHMENTS_"),
+    *("DATABASE_URL", "REDIS_URL", "SECRET_KEY", "PUBLIC_URL", "RATE_LIMIT_FACTOR", "FORWARDED_ALLOW_IPS"),
+    *("REFUND_GATEWAY", "GATEWAY_TIMEOUT", "IDENTITY_SECRET", "RAW_CALL_DAYS"),
+)
+for _name in [name for name in os.environ if name.startswith(_SETTINGS)]:
+    del os.environ[_name]
 os.environ["SWITCHBOARD_HOME"] = tempfile.mkdtemp(prefix="switchboard-tests-")
 atexit.register(shutil.rmtree, os.environ["SWITCHBOARD_HOME"], ignore_errors=True)
 
@@ -26,4 +27,3 @@ else:
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-SERVESTATIC_AUTOREFRESH = True  # Or each new test client would list every static file first.

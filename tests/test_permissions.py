@@ -28,6 +28,9 @@ EDITOR, OPERATOR, APPROVER, SHOP = {"editor"}, {"operator"}, {"approver"}, {"sho
 # The first pattern that fits a route decides.
 PAGES = [
     (r"|healthz|login/|logout/|language/|widget\.js|admin/log(in|out)/", ANYONE),
+    (r"login/(forgot|reset/<.*>)/", ANYONE),
+    (r"login/(code|second-factor)/", NOBODY),  # Only for someone who has just given their password.
+    (r"account/.*", STAFF),
     # These take a customer's own credential, which no role stands in for. tests/chat and tests/photos try it.
     (r"chat/(|socket/|frame/|frame/socket/|\^theme/.*|as/<.*>/|shop/)", ANYONE),
     (r"chat/photos/(<.*>/)?", NOBODY),
@@ -41,8 +44,12 @@ PAGES = [
     (r"console/(approvals|decisions|payouts|differences|refunds/pause|ledger/compare)/.*", APPROVER),
     (r"admin/(|password_change/(done/)?|jsi18n/|r/.*|\^\(\?P<app_label>.*|\(\?P<url>.*)", STAFF),
     (r"admin/autocomplete/|admin/auth/user/<id>/password/", NOBODY),
+    (r"admin/webhooks/endpoint/<int:pk>/.*", NOBODY),
     (r"admin/studio/.*|admin/definitions/rule/try/|admin/knowledge/article/import/", EDITOR),
     (r"admin/knowledge/article/try/", READERS | EDITOR),
+    (r"admin/status/", {"monitor"}),
+    (r"admin/status/.+", NOBODY),
+    (r"admin/conversations/customer/<int:pk>/(export|erase)/", {"privacy"} & STAFF),
     (r"admin/dashboard/", {"editor", "reviewer"}),
     (r"admin/evals/run/<int:pk>/cancel/", EDITOR),
     (r"admin/evals/.*", {"editor", "reviewer"}),
@@ -71,6 +78,35 @@ CALLS = {
     "patch /conversations/{id}/context": (SHOP, {}),
     "get /conversations/{id}/events": (READERS | SHOP, None),
     "post /conversations/{id}/takeover": (OPERATOR, {}),
+    "get /conversations": (READERS | SHOP, None),
+    "get /conversations/{id}": (READERS | SHOP, None),
+    "post /conversations/{id}/escalate": (OPERATOR | SHOP, {}),
+    "post /conversations/{id}/handback": (OPERATOR | SHOP, {}),
+    "post /conversations/{id}/resolve": (OPERATOR | SHOP, {}),
+    "post /conversations/{id}/rating": (SHOP, {}),
+    "get /conversations/{id}/messages": (READERS | SHOP, None),
+    "post /conversations/{id}/messages": (SHOP, {}),
+    "post /conversations/{id}/replies": (OPERATOR, {}),
+    "post /conversations/{id}/notes": (OPERATOR, {}),
+    "get /customers": (READERS | SHOP, None),
+    "post /customers": (SHOP, {}),
+    "get /customers/{id}": (READERS | SHOP, None),
+    "get /approvals": (READERS, None),
+    "get /approvals/{id}": (READERS, None),
+    "post /approvals/{id}/approve": (APPROVER, {}),
+    "post /approvals/{id}/reject": (APPROVER, {}),
+    "get /teams": (EDITOR, None),
+    "get /teams/{slug}": (EDITOR, None),
+    "get /teams/{slug}/yaml": (EDITOR, None),
+    "put /teams/{slug}/yaml": (EDITOR, {}),
+    "post /teams/{slug}/publish": (EDITOR, {}),
+    "get /teams/{slug}/publications/{id}": (EDITOR, None),
+    "post /teams/{slug}/publications/{id}/cancel": (EDITOR, {}),
+    "get /teams/{slug}/releases": ({"editor", "reviewer"}, None),
+    "get /teams/{slug}/releases/{number}": ({"editor", "reviewer"}, None),
+    "post /teams/{slug}/releases/{number}/rollback": (EDITOR, {}),
+    "post /refunds": (DESK, {}),
+    "get /orders": (READERS | SHOP, None),
     "post /orders": (SHOP, {"orders": [ORDER | {"order_id": "A-1"}]}),
     "put /orders/{order_id}": (SHOP, ORDER),
     "get /orders/{order_id}": (READERS | SHOP, None),
@@ -180,7 +216,8 @@ def test_every_api_call(desk, users):
     callers = {role: Client(headers={"Authorization": f"Bearer {key}"}) for role, key in keys.items()}
     callers |= {"anonymous": Client(), "an operator's cookie": browser_of(desk.olga)}
     for call, (allowed, body) in CALLS.items():
-        verb, path = call.format(id=uuid4(), order_id="A-1").split()
+        key = 999 if re.search("/(customers|approvals|teams)", call) else uuid4()
+        verb, path = call.format(id=key, order_id="A-1", slug="none", number=1).split()
         options = {} if body is None else {"data": body, "content_type": "application/json"}
         answers = {
             role: getattr(client, verb)(f"/api/v1{path}", **options) for role, client in callers.items()

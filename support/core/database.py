@@ -7,6 +7,8 @@ from typing import ParamSpec, TypeVar
 
 from django.db import close_old_connections, connection
 
+from .log_context import current_ids, logged_with
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -21,9 +23,12 @@ def release_connection() -> None:
 
 
 def on_database_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
+    ids = current_ids()
+
     def call() -> T:
         try:
-            return function(*args, **kwargs)
+            with logged_with(ids):
+                return function(*args, **kwargs)
         finally:
             release_connection()
 

@@ -12,6 +12,10 @@ _DAILY_WORK_FIRST = [
     *("refunds", "approvals", "orders", "connectors", "webhooks", "budgets", "monitoring", "privacy"),
     *("auth", "accounts", "login"),
 ]
+_OVERVIEWS = [
+    ("Dashboard", _("Dashboard"), "dashboard", "review.view_dashboard"),
+    ("Status", _("System status"), "monitoring:status", "monitoring.view_status"),
+]
 
 
 class AdminSite(admin.AdminSite):
@@ -26,8 +30,12 @@ class AdminSite(admin.AdminSite):
         apps = super().get_app_list(request, app_label)
         for app in apps:  # Everything else about agents is reached from its team.
             app["models"].sort(key=lambda model: model["object_name"] != "Team")
-        if app_label is None and request.user.has_perm("review.view_dashboard"):
-            url, name = reverse("dashboard"), _("Dashboard")
-            page = {"name": name, "object_name": "Dashboard", "admin_url": url, "view_only": True}
-            apps.append({"name": _("Overview"), "app_label": "dashboard", "app_url": url, "models": [page]})
+        pages = [
+            {"name": name, "object_name": key, "admin_url": reverse(route), "view_only": True}
+            for key, name, route, permission in _OVERVIEWS
+            if app_label is None and request.user.has_perm(permission)
+        ]
+        if pages:
+            url = pages[0]["admin_url"]
+            apps.append({"name": _("Overview"), "app_label": "dashboard", "app_url": url, "models": pages})
         return sorted(apps, key=lambda app: _DAILY_WORK_FIRST.index(app["app_label"]))

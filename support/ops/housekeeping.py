@@ -10,8 +10,10 @@ from support.connectors.sending import wake_due_changes
 from support.core.database import release_connection
 from support.dispatch.sweeping import wake_due_dispatch
 from support.evals.runs import sweep_runs
+from support.monitoring.sweeping import keep_watch
 from support.orders.uploads import wake_due_imports
-from support.photos.sweeping import delete_unsent_photos
+from support.photos.sweeping import delete_unsent_photos, wake_bucket_clearing
+from support.privacy.sweeping import wake_due_deletions
 from support.refunds.sweeping import wake_due_refund_work
 from support.review.sweeping import wake_summaries
 from support.studio.gate import wake_due_publications
@@ -27,6 +29,7 @@ INTERVAL_SECONDS = 2
 
 def sweep() -> None:
     wake_due_turns()
+    keep_watch()
     wake_due_refund_work()
     wake_due_changes()
     wake_overdue_approvals()
@@ -35,6 +38,8 @@ def sweep() -> None:
     wake_due_dispatch()
     wake_due_webhooks()
     delete_unsent_photos()
+    wake_bucket_clearing()
+    wake_due_deletions()
     sweep_runs()
     forget_old_raw_calls()
     wake_summaries()

@@ -9,6 +9,7 @@ from support.conversations.models import Conversation, Tag
 from support.desk.models import CannedReply
 from support.knowledge.models import Article
 from support.tickets.models import Ticket
+from support.webhooks.models import Endpoint
 from tests.evals.helpers import add_case, played
 
 from .teams import EVERY_PART
@@ -25,6 +26,8 @@ def add_one_of_everything(desk):
     ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
     CannedReply.objects.create(shortcut="hi", text="Hello")
     Tag.objects.create(name="vip")
+    endpoint = Endpoint.objects.create(name="Shop", url="http://127.0.0.1/hooks", is_paused=True)
+    endpoint.deliveries.create(topic="webhook.test")
     case = add_case(desk.team, "Do my homework", blocked=True)
     played(case.team)
     for model, model_admin in admin.site._registry.items():
