@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents_app.definitions.rewording import reworded
+from support.refunds.models import RefundSettings
 from support.webhooks.models import Endpoint
 
 from .. import readings
@@ -19,6 +20,9 @@ OLD_BACKUP = timedelta(days=2)
 
 
 def payouts() -> Iterator[Finding]:
+    if RefundSettings.current().restored_from:
+        text, url = _("No payout is sent, since a backup has been restored."), reverse("console:ledger")
+        yield Finding(Level.BAD, text, _("Compare the ledger with the gateway, then resume payouts."), url)
     if (stuck := readings.stuck_payouts()).count:
         advice = _("The ledger says why, and lets an approver ask the gateway again or settle by hand.")
         yield Finding(Level.BAD, _stuck(stuck), advice, reverse("console:ledger"))
