@@ -1,4 +1,4 @@
-"""Erasure must not reset a customer's limit, so their recent automatic refunds keep a keyed hash of their ID."""
+"""Erasure must not reset a customer's limit, so their recent refunds keep a keyed hash of their ID."""
 
 from django.conf import settings
 from django.utils.crypto import salted_hmac

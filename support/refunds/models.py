@@ -103,6 +103,7 @@ class Status(models.TextChoices):
 
 
 SENT = (Status.PAYING, Status.PAID)
+UNFINISHED = (Status.FLAGGED, Status.APPROVED, Status.PAYING)
 COUNTED = (Status.FLAGGED, Status.APPROVED, *SENT)
 """These lower what is left to refund on an order."""
 

@@ -17,7 +17,7 @@ from support.core.errors import Refused
 
 from .gateways.base import Receipt
 from .ledger import audit_status, wake_payout
-from .models import MANUAL, SENT, Difference, Reconciliation, Refund, RefundSettings, Status
+from .models import MANUAL, SENT, UNFINISHED, Difference, Reconciliation, Refund, RefundSettings, Status
 
 HELD = gettext_noop("It is not sent until payouts are resumed, since a backup has been restored.")
 MAY_BE_PAID = gettext_noop(
@@ -25,7 +25,6 @@ MAY_BE_PAID = gettext_noop(
     "Check your own records before you pay or approve it."
 )
 _FOUND_PAID = "It was approved and paid after the backup that has been restored."
-_UNFINISHED = (Status.FLAGGED, Status.APPROVED, Status.PAYING)
 
 
 def hold_payouts(backup_made_at: datetime) -> int:
@@ -44,7 +43,7 @@ def hold_payouts(backup_made_at: datetime) -> int:
     for approval in waiting.filter(refund__is_restored=False):
         waiting.filter(pk=approval.pk).update(reasons=[MAY_BE_PAID, *approval.reasons])
     Refund.objects.filter(status=Status.PAYING, gateway=MANUAL).update(problem=MAY_BE_PAID)
-    return Refund.objects.filter(status__in=_UNFINISHED).update(is_restored=True, lease_until=None)
+    return Refund.objects.filter(status__in=UNFINISHED).update(is_restored=True, lease_until=None)
 
 
 def adopt_payouts(gateway: str, receipts: Iterable[Receipt]) -> None:
@@ -60,12 +59,13 @@ def adopt_payouts(gateway: str, receipts: Iterable[Receipt]) -> None:
 @transaction.atomic
 def _adopt(gateway: str, receipt: Receipt) -> None:
     """It becomes `paying`, so that the usual look-up finishes it and tells the customer."""
+    assert receipt.key
     row = Refund.objects.filter(pk=receipt.key).select_related("order")
     lock_conversation(row.get().conversation_id)
     refund, now = row.get(), timezone.now()
     if refund.status in (*SENT, Status.FAILED) or refund.currency != receipt.currency:
         return  # The comparison reports it.
-    undecided = Approval.objects.filter(pk=refund.approval_id).exclude(status=Approval.Status.APPROVED)
+    undecided = Approval.objects.filter(refund=refund).exclude(status=Approval.Status.APPROVED)
     for approval in undecided:
         undecided.update(
             status=Approval.Status.APPROVED,

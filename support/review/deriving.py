@@ -16,7 +16,7 @@ from .models import PERSON, Hop, Outcome, Reason, SearchText, Summary, Usage
 from .suspicion import WEIGHTS, signs
 from .tokens import index_tokens
 
-SEARCHED_KINDS = (*Event.WRITTEN_KINDS, Kind.REFUND)
+SEARCHED_KINDS = (*Event.WRITTEN_KINDS, Kind.REFUND, Kind.CHANGE)
 _AMOUNTS = ("input_tokens", "output_tokens", "cost")
 
 
