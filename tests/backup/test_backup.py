@@ -8,7 +8,7 @@ import pytest
 from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import JSONField, Value
+from django.db.models import F, JSONField, Value
 
 from agents_app.definitions.models import Provider, Release
 from agents_app.definitions.secrets import encrypt
@@ -59,6 +59,7 @@ def test_a_backup_made_while_chats_go_on_comes_back_whole_by_way_of_the_other_da
 ):
     plant(desk)
     last_customer, chat, first = add_awkward_values(desk), desk.chat("refunds"), tmp_path / "first.backup"
+    Conversation.objects.update(announced_through=F("last_seq"))  # Or the restore would.
     session = browser_of(desk.olga).session.session_key
     before, audited, reports = every_row(*DIFFERENT), list(AuditEntry.objects.order_by("pk").values()), []
     searched = {text.pk: (text.folded, set(text.tokens.split())) for text in SearchText.objects.all()}
