@@ -1,5 +1,6 @@
 from datetime import date, datetime
 from decimal import Decimal
+from operator import itemgetter
 from typing import Annotated, Any
 
 from ninja import Router, Status
@@ -7,15 +8,16 @@ from ninja.errors import HttpError
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
 from support.core.errors import Refused
+from support.orders.columns import OrderRow
 from support.orders.models import Order
 from support.orders.pushed import Fields, upsert_orders
-from support.orders.stored import as_text, stored_orders
-from support.orders.uploads import PERMISSIONS
+from support.orders.stored import as_rows, as_text, stored_orders
 
-from .access import ApiRequest, require
-from .schemas import Input, Line
+from .access import ApiRequest, Key
+from .schemas import PAGE_SIZE, Input, Limit, Line, Page, narrowed, page_of
 
-router = Router(tags=["orders"])
+router = Router(tags=["orders"], auth=Key("orders.view_order", "orders.change_order"))
+_WRITER = Key("orders.change_order")
 
 MAX_BATCH = 1000
 
@@ -79,40 +81,47 @@ class OrderOut(BaseModel):
     delivered_at: datetime | None
 
 
-@router.post("", response=BatchOut)
-def upsert_batch(request: ApiRequest, body: BatchIn) -> Any:
+@router.get("", response=Page[OrderOut])
+def list_orders(
+    request: ApiRequest,
+    customer_id: Line = "",
+    status: Order.Status | None = None,
+    after: Line = "",
+    limit: Limit = PAGE_SIZE,
+) -> Any:
+    """By `order_id`."""
+    orders = narrowed(Order.objects, customer__external_id=customer_id, status=status, number__gt=after)
+    return page_of(
+        request, as_rows(orders), limit, cursor=itemgetter(0), present=lambda row: _present(OrderRow._make(row))
+    )
+
+
+@router.post("", response=BatchOut, auth=_WRITER)
+def add_or_update_orders(request: ApiRequest, body: BatchIn) -> Any:
     """Add or update up to 1,000 orders: all of them or, if one is refused, none."""
-    _require_writer(request)
     for position, order in enumerate(body.orders, 1):
         if not order.order_id:
             raise Refused(f"Order {position} of the batch needs an order_id.")
     return vars(upsert_orders([order.given() for order in body.orders]))
 
 
-@router.put("/{path:order_id}", response={200: OrderOut, 201: OrderOut})
-def upsert_order(request: ApiRequest, order_id: Line, body: OrderIn) -> Any:
+@router.put("/{path:order_id}", response={200: OrderOut, 201: OrderOut}, auth=_WRITER)
+def add_or_update_order(request: ApiRequest, order_id: Line, body: OrderIn) -> Any:
     """Add or update one order. Percent-encode its ID: `#1001` is `%231001`."""
-    _require_writer(request)
     if body.order_id not in (None, order_id):
         raise Refused("The order_id in the body is not the one in the path. An order's ID cannot change.")
     summary = upsert_orders([{**body.given(), "order_id": order_id}])
-    return Status(201 if summary.created else 200, _present(order_id))
+    return Status(201 if summary.created else 200, read_order(request, order_id))
 
 
 @router.get("/{path:order_id}", response=OrderOut)
 def read_order(request: ApiRequest, order_id: Line) -> Any:
     """One order, as it is stored."""
-    require(request, "orders.view_order", "orders.change_order")
-    return _present(order_id)
-
-
-def _require_writer(request: ApiRequest) -> None:
-    for permission in PERMISSIONS:
-        require(request, permission)
-
-
-def _present(order_id: str) -> dict[str, Any]:
     if (order := stored_orders([order_id]).get(order_id)) is None:
         raise HttpError(404, "There is no such order. Check that its ID is percent-encoded.")
+    return _present(order)
+
+
+def _present(order: OrderRow) -> dict[str, Any]:
     text = as_text(order)
     return order._asdict() | {name: text[name] for name in ("total", "refunded")}

@@ -1,15 +1,23 @@
+"""What the calls share. Input is bounded here, so that no database meets a value that it cannot store."""
+
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import Annotated, Any, Generic, TypeVar
 
 from django.conf import settings
 from django.http import HttpRequest
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 T = TypeVar("T")
 
 PAGE_SIZE = 100
+LAST_SEQ = 2**31 - 1
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Prose = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
+Number = Annotated[int, Field(ge=0, le=LAST_SEQ)]
+Id = Annotated[int, Field(ge=0, lt=2**53)]
+Limit = Annotated[int, Field(ge=1, le=PAGE_SIZE, description="Rows on a page.")]
 
 
 class Input(BaseModel):
@@ -18,15 +26,27 @@ class Input(BaseModel):
 
 class Page(BaseModel, Generic[T]):
     results: list[T]
-    next: str | None
+    next: str | None = Field(description="The following page's URL.")
 
 
-def page_of(request: HttpRequest, rows: Any, *, cursor: str, present: Callable[[Any], Any]) -> dict[str, Any]:
-    """The first page of `rows`. The next one starts `after` the last row's `cursor` attribute."""
-    page: Sequence[Any] = list(rows[: PAGE_SIZE + 1])
+def page_of(
+    request: HttpRequest,
+    rows: Any,
+    limit: int,
+    *,
+    cursor: str | Callable[[Any], str],
+    present: Callable[[Any], Any],
+) -> dict[str, Any]:
+    """The first page of `rows`. The next one starts `after` the last row's `cursor`."""
+    page: Sequence[Any] = list(rows[: limit + 1])
     following = None
-    if len(page) > PAGE_SIZE:
+    if len(page) > limit:
         query = request.GET.copy()
-        query["after"] = str(getattr(page[PAGE_SIZE - 1], cursor))
+        query["after"] = str((attrgetter(cursor) if isinstance(cursor, str) else cursor)(page[limit - 1]))
         following = request.build_absolute_uri(f"{settings.PUBLIC_URL}{request.path}?{query.urlencode()}")
-    return {"results": [shown for row in page[:PAGE_SIZE] if (shown := present(row))], "next": following}
+    return {"results": [shown for row in page[:limit] if (shown := present(row))], "next": following}
+
+
+def narrowed(rows: Any, **conditions: Any) -> Any:
+    """By those filters that were given."""
+    return rows.filter(**{name: value for name, value in conditions.items() if value not in (None, "")})

@@ -13,11 +13,10 @@ from support.review.models import PERSON, Outcome, Reason
 from support.review.records import summary_records, with_events, with_turns, with_verdicts
 from support.review.sweeping import require_summaries
 
-from .access import ApiRequest, require
-from .conversations import VIEW
-from .schemas import PAGE_SIZE, Page, page_of
+from .access import VIEW, ApiRequest, Key
+from .schemas import PAGE_SIZE, Limit, Page, page_of
 
-router = Router(tags=["transcripts"])
+router = Router(tags=["transcripts"], auth=Key(VIEW))
 
 _FILTERS = [
     {"in": "query", "name": name, "description": str(field.help_text), "schema": {"type": "string"}}
@@ -25,7 +24,7 @@ _FILTERS = [
 ]
 
 
-class CustomerOut(BaseModel):
+class ContactOut(BaseModel):
     external_id: str | None
     name: str
     email: str
@@ -40,7 +39,7 @@ class Spending(BaseModel):
 class SummaryOut(Spending):
     id: UUID
     team: str
-    customer: CustomerOut
+    customer: ContactOut
     started_at: datetime
     updated_at: datetime
     outcome: Outcome
@@ -106,19 +105,17 @@ class TranscriptOut(SummaryOut):
 
 
 @router.get("", response=Page[SummaryOut], openapi_extra={"parameters": _FILTERS})
-def list_transcripts(request: ApiRequest, after: UUID | None = None) -> Any:
+def list_transcripts(request: ApiRequest, after: UUID | None = None, limit: Limit = PAGE_SIZE) -> Any:
     """Conversations, newest first. 422 for a filter that is not understood."""
-    require(request, VIEW)
     require_summaries()
-    ids = Filter(request.GET, beside=["after"]).selection().first(PAGE_SIZE + 1, after)
+    ids = Filter(request.GET, beside=["after", "limit"]).selection().first(limit + 1, after)
     rows = [SimpleNamespace(**record) for record in summary_records(ids)]
-    return page_of(request, rows, cursor="id", present=vars)
+    return page_of(request, rows, limit, cursor="id", present=vars)
 
 
 @router.get("/{uuid:id}", response=TranscriptOut)
 def read_transcript(request: ApiRequest, id: UUID) -> Any:
     """One conversation with all its lines, and the figures of each turn's model calls and rule checks."""
-    require(request, VIEW)
     if current_summary(id) is None:
         raise Http404
     return with_turns(with_verdicts(with_events(summary_records([id]))))[0]

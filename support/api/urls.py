@@ -1,47 +1,64 @@
 from importlib.metadata import version
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.core.exceptions import ObjectDoesNotExist
+from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path, re_path
-from ninja import NinjaAPI
-from ninja.errors import AuthenticationError, ValidationError
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_safe
+from ninja.errors import HttpError, ValidationError
 
-from support.core.errors import Conflict, Refused
+from . import (
+    approvals,
+    conversations,
+    customers,
+    messages,
+    orders,
+    ownership,
+    publishing,
+    refunds,
+    releases,
+    teams,
+    transcripts,
+)
+from .access import Key
+from .description import DescribedApi
+from .errors import answer_to, error, with_worded_405
+from .reference import reference_page
 
-from . import conversations, orders, refunds, transcripts
-from .access import KeyAuth
+_ROUTERS = {
+    "/conversations": [conversations, ownership, messages],
+    "/customers": [customers],
+    "/orders": [orders],
+    "/refunds": [refunds],
+    "/approvals": [approvals],
+    "/transcripts": [transcripts],
+    "/teams": [teams, publishing, releases],
+}
 
-# No docs page: django-ninja's would load its scripts from a CDN.
-api = NinjaAPI(title="Switchboard", version=version("switchboard"), auth=KeyAuth(), docs_url=None)
-api.add_router("/conversations", conversations.router)
-api.add_router("/orders", orders.router)
-api.add_router("/refunds", refunds.router)
-api.add_router("/transcripts", transcripts.router)
-
-
-@api.exception_handler(Refused)
-def _refused(request: HttpRequest, refusal: Refused) -> HttpResponse:
-    status = 409 if isinstance(refusal, Conflict) else 503 if refusal.code == "indexing" else 422
-    return api.create_response(request, {"detail": str(refusal), "code": refusal.code}, status=status)
-
-
-@api.exception_handler(AuthenticationError)
-def _unauthorized(request: HttpRequest, error: AuthenticationError) -> HttpResponse:
-    detail = "Send a valid key as `Authorization: Bearer KEY`. `switchboard apikey create` makes one."
-    return api.create_response(request, {"detail": detail}, status=401)
-
-
-@api.exception_handler(ValidationError)
-def _invalid(request: HttpRequest, error: ValidationError) -> HttpResponse:
-    faults = []
-    for fault in error.errors:
-        parts = (str(part) for part in fault["loc"] if isinstance(part, int) or part.isidentifier())
-        place = ".".join(part for part in parts if part not in ("body", "query"))
-        faults.append(f"{place or 'body'}: {fault['msg']}.")
-    return api.create_response(request, {"detail": " ".join(faults), "code": "invalid"}, status=422)
+# A call that names no permission admits nobody.
+api = DescribedApi(title="Switchboard", version=version("switchboard"), auth=Key(), docs_url=None)
+for prefix, modules in _ROUTERS.items():
+    for module in modules:
+        api.add_router(prefix, module.router)
+for kind in (Exception, Http404, HttpError, ValidationError):
+    api.add_exception_handler(kind, answer_to)
+_calls = api.urls
+for pattern in _calls[0]:
+    pattern.callback = with_worded_405(pattern.callback)  # type: ignore[union-attr]
 
 
+@require_safe
+def _docs(request: HttpRequest) -> HttpResponse:
+    return reference_page(request, api.get_openapi_schema())
+
+
+@csrf_exempt
 def _unknown_path(request: HttpRequest) -> HttpResponse:
-    return JsonResponse({"detail": "There is no such path. /api/v1/openapi.json lists them."}, status=404)
+    return error(404, "There is no such path. /api/v1/docs lists them.")
 
 
-urlpatterns = [path("", api.urls), re_path("", _unknown_path)]
+urlpatterns = [
+    re_path(r"^(?:docs/?)?$", with_worded_405(_docs)),
+    path("", _calls),
+    re_path("", _unknown_path),
+]

@@ -10,6 +10,9 @@ from agents_app.definitions.specs import shop_fields
 from agents_app.guardrails.masking import mask_data
 from agents_app.wording import with_full_stop
 
+from support.core.errors import Refused
+
+from .customers import checked_context
 from .models import Customer, Tag
 
 
@@ -19,20 +22,10 @@ class CustomerForm(forms.ModelForm):
     )
 
     def clean_context(self) -> dict[str, Any]:
-        """A misspelt name or value would otherwise be passed over in silence."""
-        given: dict[str, Any] = mask_data(self.cleaned_data["context"])
-        fields = shop_fields()
-        for name, value in given.items() - self.instance.context.items():
-            named = [field for field in fields if field.name == name]
-            if not named:
-                known = ", ".join(sorted({field.name for field in fields})) or gettext("none")
-                raise forms.ValidationError(
-                    gettext("No team has a field “%(name)s” that the shop may set. They have %(known)s.")
-                    % {"name": name, "known": known}
-                )
-            if all(field.read_if_valid(value) is None for field in named):
-                raise forms.ValidationError(with_full_stop(named[0].misfit))
-        return given
+        try:
+            return checked_context(self.cleaned_data["context"], self.instance.context)
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
 
 
 @admin.register(Customer)

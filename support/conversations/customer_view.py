@@ -66,6 +66,7 @@ _FRAMES: dict[str, Callable[[Event], Frame | None]] = {
     Kind.REVISION: _revision,
     Kind.TURN_END: lambda event: {"type": "turn.finished"},
 }
+READ_AS_MESSAGES = _FRAMES.keys() - {Kind.RATING, Kind.HANDOFF, Kind.REVISION, Kind.TURN_END}
 
 
 def customer_frame(event: Event) -> Frame | None:

@@ -50,6 +50,10 @@ class Endpoint(models.Model):
     def is_signed(self) -> bool:
         return self.format == self.Format.STANDARD
 
+    @property
+    def is_overlapping(self) -> bool:
+        return self.previous_until is not None and self.previous_until > timezone.now()
+
 
 class Delivery(models.Model):
     """One event for one endpoint. It points at its subject and copies no text, so redaction reaches it."""

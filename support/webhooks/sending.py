@@ -65,9 +65,7 @@ def send(delivery: Delivery, body: str) -> Attempt:
 
 
 def _signature(endpoint: Endpoint, message_id: str, now: datetime, body: str) -> dict[str, str]:
-    stored = [endpoint.secret]
-    if endpoint.previous_until and endpoint.previous_until > now:
-        stored.append(endpoint.previous_secret)
+    stored = [endpoint.secret, endpoint.previous_secret] if endpoint.is_overlapping else [endpoint.secret]
     return {
         "webhook-id": message_id,
         "webhook-timestamp": str(int(now.timestamp())),

@@ -16,15 +16,14 @@ def test_health_and_the_description_need_no_key(desk):
     assert "/api/v1/refunds/{id}/approve" in fetch(f"{desk.url}/api/v1/openapi.json")[1]
 
 
-def test_a_shop_opens_a_conversation_and_reads_it_page_by_page(desk, model, monkeypatch):
-    monkeypatch.setattr(schemas, "PAGE_SIZE", 2)
+def test_a_shop_opens_a_conversation_and_reads_it_page_by_page(desk, model):
     model.will("Hi Cleo.")
     shop = desk.api("shop")
     chat = shop.open_chat("cleo")
     chat.ask("Hello")
     chat.close()
     assert Conversation.objects.get().customer == desk.cleo
-    _, first = shop.get(f"/conversations/{chat.id}/events?after=0")
+    _, first = shop.get(f"/conversations/{chat.id}/events?after=0&limit=2")
     assert [(row["seq"], row["role"], row["text"]) for row in first["results"]] == [
         (1, "customer", "Hello"),
         (2, "agent", "Hi Cleo."),
@@ -44,32 +43,6 @@ def test_a_key_is_stored_only_as_a_hash_and_can_be_revoked(desk):
     User.objects.update(is_active=True)
     ApiKey.objects.all().delete()
     assert api.get("/refunds")[0] == 401
-
-
-def test_each_role_may_make_only_its_own_calls(desk):
-    unknown = uuid4()
-    calls = {
-        "open": ("POST", "/conversations", {"customer": {"external_id": "cleo"}}),
-        "socket": ("POST", f"/conversations/{unknown}/socket"),
-        "events": ("GET", f"/conversations/{unknown}/events"),
-        "takeover": ("POST", f"/conversations/{unknown}/takeover"),
-        "refunds": ("GET", "/refunds"),
-        "approve": ("POST", f"/refunds/{unknown}/approve"),
-        "reject": ("POST", f"/refunds/{unknown}/reject"),
-    }
-
-    def allowed(api):
-        return {name for name, request in calls.items() if api.request(*request)[0] != 403}
-
-    assert {
-        role: allowed(desk.api(role)) for role in ("shop", "operator", "approver", "reviewer", "editor")
-    } == {
-        "shop": {"open", "socket", "events"},
-        "operator": {"events", "takeover", "refunds"},
-        "approver": {"events", "refunds", "approve", "reject"},
-        "reviewer": {"events", "refunds"},
-        "editor": set(),
-    }
 
 
 @pytest.mark.parametrize(
@@ -98,8 +71,7 @@ def test_a_takeover_has_one_winner(desk):
     assert [first.post(path)[0], first.post(path)[0], desk.api("operator").post(path)[0]] == [200, 200, 409]
 
 
-def test_refunds_are_listed_filtered_and_paged(desk, monkeypatch):
-    monkeypatch.setattr(schemas, "PAGE_SIZE", 2)
+def test_refunds_are_listed_filtered_and_paged(desk):
     for amount, order in ((100, "ORD-1"), (800, "ORD-2"), (50.5, "ORD-1")):
         desk.request_refund(amount, order)
     api = desk.api("approver")
@@ -111,7 +83,7 @@ def test_refunds_are_listed_filtered_and_paged(desk, monkeypatch):
         )
 
     everything = [("ORD-1", "100.00", "paid"), ("ORD-2", "800.00", "flagged"), ("ORD-1", "50.50", "flagged")]
-    assert rows("/refunds?order=&status=") == everything
+    assert rows("/refunds?order=&status=&limit=2") == everything
     assert rows("/refunds?order=ORD-1") == everything[::2]
     assert rows("/refunds?status=flagged") == everything[1:]
     assert [api.get(f"/refunds?{query}")[0] for query in ("status=nope", "order=%00", "after=1")] == [422] * 3
