@@ -62,17 +62,17 @@ class LoggedAdmin(admin.ModelAdmin):
         return {name: value for name, value in details.items() if value}
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:
-        self.log(request, "added", obj, message)
+        self.audit_form(request, "added", obj, message)
 
     def log_change(self, request: HttpRequest, obj: Any, message: Any) -> Any:
         if message:
-            self.log(request, "changed", obj, message)
+            self.audit_form(request, "changed", obj, message)
 
     def log_deletions(self, request: HttpRequest, queryset: Iterable[Any]) -> Any:
         for obj in queryset:
-            self.log(request, "deleted", obj, {})
+            self.audit_form(request, "deleted", obj, {})
 
-    def log(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
+    def audit_form(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
         details = _name_of(obj) | (message if isinstance(message, dict) else {})
         audit(f"{obj._meta.model_name}.{verb}", obj, actor=cast(User, request.user), **details)
 
@@ -113,6 +113,6 @@ class AuditedAdmin(LoggedAdmin):
         }
         audit(f"{self.audit_as}.set", obj, actor=cast(User, request.user), of=_in_english(obj), **typed)
 
-    def log(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
+    def audit_form(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
         if verb == "deleted":
             audit(f"{self.audit_as}.deleted", obj, actor=cast(User, request.user), of=_in_english(obj))

@@ -90,7 +90,7 @@ class ApiKeyAdmin(LoggedAdmin):
         context |= self.admin_site.each_context(request) | {"has_accounts": service_accounts().exists()}
         return TemplateResponse(request, "admin/accounts/new_key.html", context)
 
-    def log(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
+    def audit_form(self, request: HttpRequest, verb: str, obj: Model, message: Any) -> None:
         """The actions audit what they do."""
 
     def delete_model(self, request: HttpRequest, obj: ApiKey) -> None:

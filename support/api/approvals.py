@@ -13,10 +13,11 @@ from support.approvals.models import Approval
 from support.core.money import plain_amount
 
 from .access import ApiRequest, Key
-from .schemas import PAGE_SIZE, Id, Input, Limit, Line, Page, Prose, narrowed, page_of
+from .schemas import PAGE_SIZE, Id, Input, Limit, Line, Page, Prose, narrowed, one_of, page_of
 
 router = Router(tags=["approvals"], auth=Key("refunds.view_refund"))
 
+ApprovalStatus: Any = one_of(Approval.Status)
 Money = Annotated[Decimal, Field(examples=["49.90"])]
 
 
@@ -33,11 +34,20 @@ class DecisionIn(Input):
 NO_BODY = DecisionIn()
 
 
+class ChangeOut(BaseModel):
+    id: UUID
+    tool: str
+    status: str
+    arguments: dict[str, Any]
+    request: dict[str, Any] = Field(description="What is sent once it is approved, less the secret headers.")
+    problem: str
+
+
 class ApprovalOut(BaseModel):
     id: int
     kind: str = Field(examples=["refund", "change"])
     title: str
-    status: Approval.Status
+    status: ApprovalStatus
     conversation: UUID
     amount: str | None = Field(description="Null, like `asked` and `currency`, for a kind that has none.")
     asked: str | None
@@ -47,18 +57,19 @@ class ApprovalOut(BaseModel):
     decided_by: str | None
     note: str
     refund: UUID | None
+    change: ChangeOut | None = Field(description="The call of a tool that it is about.")
     created_at: datetime
     decided_at: datetime | None
     expires_at: datetime
 
 
-_QUEUE = Approval.objects.select_related("first_approver", "decided_by", "refund")
+_QUEUE = Approval.objects.select_related("first_approver", "decided_by", "refund", "change")
 
 
 @router.get("", response=Page[ApprovalOut])
 def list_approvals(
     request: ApiRequest,
-    status: Approval.Status | None = None,
+    status: ApprovalStatus | None = None,
     kind: Line = "",
     conversation: UUID | None = None,
     after: Id = 0,
@@ -90,7 +101,8 @@ def reject(request: ApiRequest, id: Id, body: DecisionIn = NO_BODY) -> Any:
 
 
 def _present(approval: Approval) -> dict[str, Any]:
-    currency, refund = approval.currency or None, getattr(approval, "refund", None)
+    currency = approval.currency if approval.has_amount else None
+    refund, change = getattr(approval, "refund", None), getattr(approval, "change", None)
     return vars(approval) | {
         "conversation": approval.conversation_id,
         "amount": currency and approval.plain_amount,
@@ -99,4 +111,5 @@ def _present(approval: Approval) -> dict[str, Any]:
         "approvers": [user.username for user in approval.approvers],
         "decided_by": approval.decided_by and approval.decided_by.username,
         "refund": refund and refund.pk,
+        "change": change and vars(change),
     }

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import ImproperlyConfigured
 from ninja import NinjaAPI
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
@@ -26,6 +27,11 @@ class _Description(OpenAPISchema):
         }
         self.schemas["Error"] = Error.model_json_schema()
         return details
+
+    def add_schema_definitions(self, definitions: dict[str, Any]) -> None:
+        for name, schema in definitions.items():
+            if self.schemas.setdefault(name, schema) != schema:
+                raise ImproperlyConfigured(f"Two of the API's types are called {name}.")
 
 
 class DescribedApi(NinjaAPI):

@@ -67,7 +67,12 @@ def answer_to(request: HttpRequest, fault: Any) -> HttpResponse:
             return error(404, "There is nothing with this ID.")
         case SuspiciousOperation():
             return error(400, "The request is too large, or has too many parameters.")
-    logger.error("An API call failed: %s %s", request.method, getattr(request.resolver_match, "route", ""), exc_info=fault)
+    logger.error(
+        "An API call failed: %s %s",
+        request.method,
+        getattr(request.resolver_match, "route", ""),
+        exc_info=fault,
+    )
     return error(503 if isinstance(fault, OperationalError) else 500)
 
 

@@ -80,7 +80,9 @@ def post_as_an_operator(request: ApiRequest, id: UUID, body: ReplyIn) -> Any:
 def post_a_note(request: ApiRequest, id: UUID, body: NoteIn) -> Any:
     """For staff only, whoever has the conversation. Neither the customer nor any agent reads it."""
     client_id = _client_id(id, Kind.NOTE, body.id) if body.id else None
-    return Status(201, _whole(actions.post_note(id, body.text, author=request.auth.account, client_id=client_id)))
+    return Status(
+        201, _whole(actions.post_note(id, body.text, author=request.auth.account, client_id=client_id))
+    )
 
 
 @router.get("/{uuid:id}/messages", response=Page[EventOut])
@@ -92,7 +94,7 @@ def list_messages(request: ApiRequest, id: UUID, after: Number = 0, limit: Limit
 
 @router.get("/{uuid:id}/events", response=Page[EventOut])
 def list_events(request: ApiRequest, id: UUID, after: Number = 0, limit: Limit = PAGE_SIZE) -> Any:
-    """Every line for staff roles. The role `shop` gets what the customer may see, so its pages may be short."""
+    """Every line, for staff. The role `shop` gets what the customer may see, so its pages may be short."""
     events = get_object_or_404(Conversation, pk=id).events.filter(seq__gt=after)
     present = _whole if VIEW in request.auth.permissions else customer_line
     return page_of(request, events, limit, cursor="seq", present=present)

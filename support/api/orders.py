@@ -14,13 +14,14 @@ from support.orders.pushed import Fields, upsert_orders
 from support.orders.stored import as_rows, as_text, stored_orders
 
 from .access import ApiRequest, Key
-from .schemas import PAGE_SIZE, Input, Limit, Line, Page, narrowed, page_of
+from .schemas import PAGE_SIZE, Input, Limit, Line, Page, narrowed, one_of, page_of
 
 router = Router(tags=["orders"], auth=Key("orders.view_order", "orders.change_order"))
 _WRITER = Key("orders.change_order")
 
 MAX_BATCH = 1000
 
+OrderStatus: Any = one_of(Order.Status)
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Amount = Annotated[
     str, Field(pattern=r"^[0-9]{1,20}(\.[0-9]{1,20})?$", examples=["49.90"]), AfterValidator(Decimal)
@@ -68,7 +69,7 @@ class OrderOut(BaseModel):
     order_id: str
     customer_id: str
     email: str
-    status: Order.Status
+    status: OrderStatus
     total: str
     currency: str
     placed_at: datetime
@@ -85,14 +86,18 @@ class OrderOut(BaseModel):
 def list_orders(
     request: ApiRequest,
     customer_id: Line = "",
-    status: Order.Status | None = None,
+    status: OrderStatus | None = None,
     after: Line = "",
     limit: Limit = PAGE_SIZE,
 ) -> Any:
     """By `order_id`."""
     orders = narrowed(Order.objects, customer__external_id=customer_id, status=status, number__gt=after)
     return page_of(
-        request, as_rows(orders), limit, cursor=itemgetter(0), present=lambda row: _present(OrderRow._make(row))
+        request,
+        as_rows(orders),
+        limit,
+        cursor=itemgetter(0),
+        present=lambda row: _present(OrderRow._make(row)),
     )
 
 

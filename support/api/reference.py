@@ -119,7 +119,10 @@ def _content(message: Schema) -> tuple[str, Schema]:
 def reference_page(request: HttpRequest, description: Schema) -> HttpResponse:
     context = {
         "sections": Reference(description, own_origin(request)).sections(),
-        "errors": [(status, code, mark_safe(_markdown.renderInline(text))) for status, (code, text) in STATUSES.items()],
+        "errors": [
+            (status, code, mark_safe(_markdown.renderInline(text)))
+            for status, (code, text) in STATUSES.items()
+        ],
         "version": description["info"]["version"],
     }
     with translation.override("en"):

@@ -1,5 +1,4 @@
 from datetime import datetime
-from decimal import Decimal
 from typing import Any, Literal
 from uuid import UUID
 
@@ -75,7 +74,12 @@ def request_refund(request: ApiRequest, body: RefundIn) -> Any:
     if (order := Order.objects.filter(number=body.order).first()) is None:
         raise Refused("There is no such order.", code="order_not_found")
     refund = raise_refund(
-        order, body.amount, body.reason, by=request.auth.account, key=body.id, conversation_id=body.conversation
+        order,
+        body.amount,
+        body.reason,
+        by=request.auth.account,
+        key=body.id,
+        conversation_id=body.conversation,
     )
     return ninja.Status(201, read_refund(request, refund.pk))
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from django.conf import settings
+from django.db.models import TextChoices
 from django.http import HttpRequest
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -18,6 +19,11 @@ Prose = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=LAST_SEQ)]
 Id = Annotated[int, Field(ge=0, lt=2**53)]
 Limit = Annotated[int, Field(ge=1, le=PAGE_SIZE, description="Rows on a page.")]
+
+
+def one_of(choices: type[TextChoices]) -> Any:
+    """Their values in place. Several models call theirs `Status`, and the description goes by that name."""
+    return Literal[tuple(choices.values)]
 
 
 class Input(BaseModel):

@@ -59,13 +59,18 @@ def list_teams(request: ApiRequest, after: Line = "", limit: Limit = PAGE_SIZE) 
 def read_team(request: ApiRequest, slug: Line) -> Any:
     """What is live, and whether the draft differs."""
     team = team_named(slug)
-    return _present(team) | {"has_unpublished_changes": has_unpublished_changes(team), "version": version_of(team)}
+    return _present(team) | {
+        "has_unpublished_changes": has_unpublished_changes(team),
+        "version": version_of(team),
+    }
 
 
 @router.get("/{slug}/yaml", openapi_extra={"responses": {200: {"description": "OK", **_YAML}}})
 def export_draft(request: ApiRequest, slug: Line) -> HttpResponse:
     """The draft as a team file."""
-    return HttpResponse(dump_team(draft_spec(team_named(slug))), content_type="application/yaml; charset=utf-8")
+    return HttpResponse(
+        dump_team(draft_spec(team_named(slug))), content_type="application/yaml; charset=utf-8"
+    )
 
 
 @router.put(
@@ -84,7 +89,9 @@ def import_draft(request: ApiRequest, slug: Line, version: Line = "") -> Any:
         raise Refused(f"The file is for the team “{spec.slug}”, and the path names another.")
     existed = Team.objects.filter(slug=slug).exists()
     import_team(spec, by=request.auth.account, reviewed=version)
-    return Status(200 if existed else 201, read_team(request, slug) | {"warnings": [*map(str, warnings(spec))]})
+    return Status(
+        200 if existed else 201, read_team(request, slug) | {"warnings": [*map(str, warnings(spec))]}
+    )
 
 
 def _present(team: Team) -> dict[str, Any]:

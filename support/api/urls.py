@@ -1,6 +1,6 @@
 from importlib.metadata import version
+from typing import Any
 
-from django.core.exceptions import ObjectDoesNotExist
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path, re_path
 from django.views.decorators.csrf import csrf_exempt
@@ -42,9 +42,9 @@ for prefix, modules in _ROUTERS.items():
         api.add_router(prefix, module.router)
 for kind in (Exception, Http404, HttpError, ValidationError):
     api.add_exception_handler(kind, answer_to)
-_calls = api.urls
+_calls: Any = api.urls
 for pattern in _calls[0]:
-    pattern.callback = with_worded_405(pattern.callback)  # type: ignore[union-attr]
+    pattern.callback = with_worded_405(pattern.callback)
 
 
 @require_safe

@@ -55,7 +55,7 @@ WORK = {
         "created_at",
         "console:approvals",
         lambda count: ngettext(
-            "%(count)s refund needs a decision", "%(count)s refunds need a decision", count
+            "%(count)s request needs a decision", "%(count)s requests need a decision", count
         ),
     ),
 }

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from support.accounts.models import ApiKey
+from support.connectors.models import Change
 from support.conversations import ownership
 from support.conversations.log import lock_conversation
 from support.conversations.models import OPEN, Conversation, Owner
@@ -41,6 +42,7 @@ def idle(desk: DeskSettings) -> QuerySet[Conversation]:
     return Conversation.objects.filter(
         OPEN,
         ~Exists(Refund.objects.filter(unsettled, conversation=OuterRef("pk"))),
+        ~Exists(Change.objects.filter(status__in=Change.UNFINISHED, conversation=OuterRef("pk"))),
         updated_at__lt=timezone.now() - timedelta(minutes=desk.idle_minutes),
         waiting_since=None,
         turn_due=False,

@@ -45,7 +45,9 @@ class DeliveryAdmin(RecordAdmin):
     @admin.action(description=_("Send again"), permissions=["resend"])
     def resend(self, request: HttpRequest, deliveries: QuerySet[Delivery]) -> None:
         count = actions.resend(deliveries, by=require(request, MAY_CHANGE))
-        news = ngettext("%(count)s delivery will be sent again.", "%(count)s deliveries will be sent again.", count)
+        news = ngettext(
+            "%(count)s delivery will be sent again.", "%(count)s deliveries will be sent again.", count
+        )
         messages.success(request, news % {"count": count})
 
     @admin.display(description=_("status"))

@@ -90,7 +90,9 @@ class EndpointAdmin(admin.ModelAdmin):
             obj.secret = obj.secret or encrypt(actions.new_secret())
             obj.save()
 
-    def response_add(self, request: HttpRequest, obj: Endpoint, post_url_continue: Any = None) -> HttpResponse:
+    def response_add(
+        self, request: HttpRequest, obj: Endpoint, post_url_continue: Any = None
+    ) -> HttpResponse:
         if obj.is_signed:
             advice = gettext("Your receiver checks each request with it, using a Standard Webhooks library.")
             return self._show(request, obj.pk, decrypt(obj.secret), advice)
@@ -116,7 +118,9 @@ class EndpointAdmin(admin.ModelAdmin):
             failure = gettext("The test was not delivered. %(cause)s") % {"cause": reworded(attempt.problem)}
             messages.error(request, failure)
         else:
-            messages.success(request, gettext("The test was delivered: HTTP %(status)s in %(ms)s ms.") % vars(attempt))
+            messages.success(
+                request, gettext("The test was delivered: HTTP %(status)s in %(ms)s ms.") % vars(attempt)
+            )
         return redirect(_PAGE, pk)
 
     @method_decorator(require_POST)

@@ -12,7 +12,12 @@ from .slack import notice_of
 from .topics import Topic
 
 WITH_SUBJECTS = Delivery.objects.select_related(
-    "endpoint", "event__conversation__customer", "approval__conversation__customer", "approval__decided_by"
+    "endpoint",
+    "event__conversation__customer",
+    "approval__conversation__customer",
+    "approval__decided_by",
+    "approval__refund",
+    "approval__change",
 )
 
 
@@ -49,6 +54,6 @@ def _approval(approval: Approval) -> dict[str, Any]:
         "id": approval.pk,
         "kind": approval.kind,
         "status": approval.status,
-        "amount": approval.plain_amount if approval.currency else None,
+        "amount": approval.plain_amount if approval.has_amount else None,
         "currency": approval.currency or None,
     }

@@ -45,11 +45,12 @@ def _escalation(event: Event) -> str:
 
 def _approval(approval: Approval, *, is_new: bool) -> str:
     title = HANDLERS[approval.kind].describe(approval)
-    request = {"request": f"{title}, {approval.amount_text}" if approval.currency else title}
+    request = {"request": f"{title}, {approval.amount_text}" if approval.has_amount else title}
     if is_new:
         reasons = " ".join(map(reworded, approval.reasons))
         head = gettext("Needs a decision: %(request)s") % request
-        return _notice(head, reasons, reverse("console:approvals", args=["waiting"]))
+        subject = getattr(approval, approval.kind)  # Its refund or its change.
+        return _notice(head, reasons, reverse("console:approvals", args=["waiting", subject.pk]))
     wording: dict[str, str] = {
         Approval.Status.APPROVED: gettext("Approved by %(name)s: %(request)s"),
         Approval.Status.REJECTED: gettext("Rejected by %(name)s: %(request)s"),

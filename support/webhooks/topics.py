@@ -21,6 +21,7 @@ class Topic(models.TextChoices):
     RESOLVED = "conversation.resolved", _("A conversation was resolved.")
     RATED = "conversation.rated", _("The customer rated a conversation.")
     REFUND = "refund.updated", _("A refund was requested, decided or paid, or it failed.")
+    CHANGE = "change.updated", _("A change by a tool was requested, decided or made, or it failed.")
     REQUESTED = "approval.requested", _("A request needs a decision.")
     CLOSED = "approval.closed", _("A request was decided or withdrawn, or it expired.")
 
@@ -36,6 +37,7 @@ _BY_KIND: dict[str, Topic] = {
     Kind.RESOLUTION: Topic.RESOLVED,
     Kind.RATING: Topic.RATED,
     Kind.REFUND: Topic.REFUND,
+    Kind.CHANGE: Topic.CHANGE,
 }
 
 

@@ -1,10 +1,7 @@
-from uuid import uuid4
-
 import pytest
 from django.contrib.auth.models import User
 
 from support.accounts.models import ApiKey
-from support.api import schemas
 from support.conversations.models import Conversation
 from support.refunds.models import Refund
 from tests.helpers.clients import Api, fetch

@@ -109,7 +109,7 @@ def test_staff_are_e_mailed_once_about_new_work_when_nobody_is_online(desk, mail
     swept()
     assert sorted(mailbox.letters) == ["olga@example.com", "omar@example.com"]
     refunds, customers = sorted(mailbox.letters["omar@example.com"], reverse=True)
-    assert refunds.startswith("1 refund needs a decision")
+    assert refunds.startswith("1 request needs a decision")
     assert customers.startswith("1 customer is waiting for a person")
     assert "https://desk.example.com/console/inbox/waiting/" in customers
     assert "有 1 位顾客正在等待人工客服" in str(mailbox.letters["olga@example.com"])
