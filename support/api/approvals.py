@@ -37,9 +37,11 @@ NO_BODY = DecisionIn()
 class ChangeOut(BaseModel):
     id: UUID
     tool: str
+    title: str
     status: str
     arguments: dict[str, Any]
     request: dict[str, Any] = Field(description="What is sent once it is approved, less the secret headers.")
+    result: dict[str, Any]
     problem: str
 
 
@@ -111,5 +113,5 @@ def _present(approval: Approval) -> dict[str, Any]:
         "approvers": [user.username for user in approval.approvers],
         "decided_by": approval.decided_by and approval.decided_by.username,
         "refund": refund and refund.pk,
-        "change": change and vars(change),
+        "change": change and vars(change) | {"title": change.title_in("en")},
     }

@@ -2,14 +2,9 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.admin.fields import UpdatesField
-from agents_app.definitions.specs import shop_fields
-from agents_app.guardrails.masking import mask_data
-from agents_app.wording import with_full_stop
-
 from support.core.errors import Refused
 
 from .customers import checked_context
