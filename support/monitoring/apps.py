@@ -1,3 +1,5 @@
+import logging
+
 from django.apps import AppConfig
 
 
@@ -9,5 +11,6 @@ class MonitoringConfig(AppConfig):
 
         from .task_logs import forget_task, note_task
 
+        logging.captureWarnings(True)  # Or they would be lines that are not JSON.
         task_prerun.connect(note_task)
         task_postrun.connect(forget_task)

@@ -56,6 +56,7 @@ class TraceExport(models.Model):
 
     # While a worker is sending, this is its lease.
     due_at = models.DateTimeField(default=timezone.now)
+    # In a row. It is 0 during a lease, which tells that from a pause.
     failures = models.PositiveIntegerField(default=0)
     problem = models.TextField(blank=True)
     sent_at = models.DateTimeField(null=True)

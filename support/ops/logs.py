@@ -12,6 +12,8 @@ from support.core.log_context import current_ids
 from .redaction import described, first_line, traceback_of, without_credentials
 
 _OUTAGE_LOGGERS = ("channels_redis.", "celery.worker.consumer.")
+# After the first line, they print the failed task's exception, or the values warned of.
+_QUOTING_LOGGERS = ("asyncio", "py.warnings")
 
 
 class PlainCauses(logging.Filter):
@@ -70,8 +72,7 @@ def _message(record: logging.LogRecord) -> str:
         arguments = tuple(_route_for_path(record, _plain(each)) for each in arguments)
     with suppress(TypeError, ValueError):  # Left to `logging`, the arguments would be printed as they are.
         message = message % arguments if arguments else message
-    # On its later lines, asyncio prints the failed task with its exception.
-    return without_credentials(first_line(message) if record.name == "asyncio" else message)
+    return without_credentials(first_line(message) if record.name in _QUOTING_LOGGERS else message)
 
 
 def _plain(value: object) -> object:

@@ -13,6 +13,7 @@ _TELLING = {
     *("django.db.utils.OperationalError", "django.db.utils.InterfaceError", "psycopg.OperationalError"),
     *("sqlite3.OperationalError", "redis.exceptions.ConnectionError", "redis.exceptions.TimeoutError"),
     *("kombu.exceptions.OperationalError", "django.core.exceptions.ImproperlyConfigured"),
+    *("django.template.exceptions.TemplateDoesNotExist", "django.template.exceptions.TemplateSyntaxError"),
     "agents_app.runtime.failover.ProvidersFailed",
 }
 _CREDENTIALS = re.compile(

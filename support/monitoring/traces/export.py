@@ -100,11 +100,11 @@ class _Run:
         else:
             _mark(list(batch), Turn.Stage.DONE)
             self._failures = 0
-            self._move(self._due_at, failures=0, problem="", sent_at=timezone.now())
+            self._move(self._due_at, problem="", sent_at=timezone.now())
         return BATCH
 
     def _hold(self) -> None:
-        self._move(timezone.now() + timedelta(seconds=self._receiver.timeout) + LEASE_MARGIN)
+        self._move(timezone.now() + timedelta(seconds=self._receiver.timeout) + LEASE_MARGIN, failures=0)
 
     def _move(self, due_at: datetime, **changes: Any) -> None:
         """Only if the row is as this run last saw it."""
