@@ -19,7 +19,7 @@ from .schemas import PAGE_SIZE, Limit, Line, Page, page_of
 VIEW_TEAM = "definitions.view_team"
 router = Router(tags=["teams"], auth=Key(VIEW_TEAM))
 
-_YAML = {"content": {"application/yaml": {"schema": {"type": "string"}}}}
+_YAML = {"content": {"application/yaml": {"schema": {"type": "object", "description": "A team file."}}}}
 
 
 class TeamOut(BaseModel):
