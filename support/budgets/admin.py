@@ -1,8 +1,10 @@
+import re
 from decimal import Decimal
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -13,6 +15,19 @@ from .models import Budget, Day
 from .spending import mark_whether_spent, plain_amount, today, unpriced_providers
 
 DAYS_SHOWN = 14
+_THOUSANDS = re.compile(r"[,， ](?=\d{3}(?!\d))")
+
+
+class TokensField(forms.IntegerField):
+    """Shown, and taken, with commas: nobody can count nine zeros."""
+
+    widget = forms.TextInput(attrs={"inputmode": "numeric"})
+
+    def prepare_value(self, value: Any) -> Any:
+        return f"{value:,}" if isinstance(value, int) else value
+
+    def to_python(self, value: Any) -> int | None:
+        return super().to_python(_THOUSANDS.sub("", value) if isinstance(value, str) else value)
 
 
 class BudgetForm(forms.ModelForm):
@@ -26,6 +41,9 @@ class BudgetForm(forms.ModelForm):
 class BudgetAdmin(SingletonAdmin):
     audit_as = "budgets"
     form = BudgetForm
+    formfield_overrides = {
+        models.PositiveBigIntegerField: {"form_class": TokensField, "widget": TokensField.widget}
+    }
     change_form_template = "admin/budgets/form.html"
     fieldsets = [
         (

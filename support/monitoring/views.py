@@ -13,18 +13,19 @@ from support.accounts.access import require
 from .actions import send_traces_again
 from .checklist import close_checklist, open_steps, reopen_checklist
 from .checks import providers, run_checks
+from .checks.base import Level
 from .models import MAY_VIEW, Checklist, Worker
 
 
 def status(request: HttpRequest) -> HttpResponse:
     require(request, MAY_VIEW)
     records = providers.records()
-    checks = run_checks(records)
+    checks = sorted(run_checks(records), key=lambda check: -max(check.level, Level.GOOD))  # The worst first.
     context = admin.site.each_context(request) | {
         "title": _("System status"),
         "checks": checks,
         "problems": [check for check in checks if check.needs_attention],
-        "worst": max(checks, key=lambda check: check.level),
+        "worst": checks[0],
         "workers": Worker.objects.order_by("host", "started_at"),
         "providers": records,
         "recent_turns": providers.RECENT_TURNS,

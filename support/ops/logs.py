@@ -76,7 +76,11 @@ def _message(record: logging.LogRecord) -> str:
 
 
 def _plain(value: object) -> object:
-    return _Unquoted(described(value)) if isinstance(value, BaseException) else value
+    return (
+        _Unquoted(described(value).removeprefix(f"{type(value).__module__}."))
+        if isinstance(value, BaseException)
+        else value
+    )
 
 
 def _route_for_path(record: logging.LogRecord, value: object) -> object:

@@ -51,7 +51,10 @@ def test_a_conversation_past_its_tokens_goes_to_people_until_one_hands_it_back(d
 
 def test_a_spent_day_sends_everyone_to_people_until_the_budget_is_raised(desk, model):
     root, budget = browser_of(User.objects.create_superuser("root")), Budget.objects.create(pk=1)
-    assert errors_of(submit(root, budget, cost_per_day="0")).keys() == {"cost_per_day"}
+    assert errors_of(submit(root, budget, cost_per_day="0", tokens_per_day="1,5")).keys() == {
+        "cost_per_day",
+        "tokens_per_day",
+    }
     submit(root, budget, cost_per_day="0.0008")
     model.will("Hello.", "A draft.", "Back again.")
     first, second = desk.chat(), desk.chat()
@@ -68,7 +71,7 @@ def test_a_spent_day_sends_everyone_to_people_until_the_budget_is_raised(desk, m
         ownership.hand_back(first.id, operator=desk.olga)
 
     assert "budget of 240 tokens is spent" in submit(root, budget, cost_per_day="", tokens_per_day=240).text
-    submit(root, budget, tokens_per_day=1000)
+    submit(root, budget, tokens_per_day="1,000")
     wishes.leave_queue(second.id)
     second.until("message", role="agent", text="Back again.")
 
