@@ -8,6 +8,7 @@ from uuid import UUID
 
 from django.utils.translation import gettext_noop
 
+from agents_app.guardrails.masking import identifiers_in, mask_data
 from agents_app.runtime.tools import BEFORE_IT_RUNS, ToolSpec
 from support.conversations.models import Customer
 from support.core.errors import Refused
@@ -87,6 +88,10 @@ class Connector(ToolSpec, ABC):
         if len(as_string(arguments)) > MAX_ARGUMENT_CHARACTERS:
             raise too_long()
         return self.request_for(arguments, caller)
+
+    def masked(self, result: dict[str, Any]) -> dict[str, Any]:
+        """Outside a turn, which would do this itself."""
+        return dict(mask_data(result, identifiers_in(result, self.identifiers)))
 
     @abstractmethod
     def request_for(self, arguments: dict[str, Any], caller: Caller) -> Request: ...

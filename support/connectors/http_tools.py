@@ -22,6 +22,7 @@ from .replies import bounded, parsed, result_keys, succeeded
 MAX_URL_CHARACTERS = 4000
 MIN_SECRET_CHARACTERS = 6
 WITHOUT_BODY = ("GET", "DELETE")
+IDENTITY = ("customer.id", "customer.email", "conversation.id")
 IDENTITY_HEADERS = {"Switchboard-Customer": "customer.id", "Switchboard-Conversation": "conversation.id"}
 _USUAL_HEADERS = {"user-agent": "Switchboard", "accept": "application/json"}
 _ANSWERED = gettext_noop("The shop answered with HTTP %(status)s.")
@@ -39,11 +40,8 @@ class HttpConnector(Connector):
     keep: str
 
     def request_for(self, arguments: dict[str, Any], caller: Caller) -> Request:
-        identity = {
-            "customer.id": caller.customer_id,
-            "customer.email": caller.email,
-            "conversation.id": caller.conversation_id or str(UUID(int=0)),
-        }
+        proven = (caller.customer_id, caller.email, caller.conversation_id or str(UUID(int=0)))
+        identity = dict(zip(IDENTITY, proven, strict=True))
         for name in templates.names_in(f"{self.url} {self.body} {self.headers}"):
             if identity.get(name) == "":  # Left blank or out, it could ask for everyone's data.
                 message = gettext_noop("The shop has not given this customer's %(name)s.") % {"name": name}

@@ -14,7 +14,6 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
-from agents_app.guardrails.masking import identifiers_in, mask_data
 from support.conversations.log import lock_conversation
 from support.conversations.models import Conversation
 from support.conversations.notices import notify_staff
@@ -117,7 +116,7 @@ def record_outcome(claim: Claim, outcome: Outcome) -> None:
     change.may_have_acted = claim.was_in_doubt or verdict in (Verdict.DONE, Verdict.UNCLEAR)
     change.problem = outcome.problem
     if change.request:  # Or it has been redacted meanwhile, and the reply may repeat it.
-        change.result = mask_data(outcome.result, identifiers_in(outcome.result, claim.tool.identifiers))
+        change.result = claim.tool.masked(outcome.result)
     is_passing = verdict in (Verdict.NOT_REACHED, Verdict.UNCLEAR)
     # What is refused after an unclear attempt may be refused because that attempt went through.
     if verdict is Verdict.DONE or (verdict is Verdict.REFUSED and not change.may_have_acted):

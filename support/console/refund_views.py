@@ -75,7 +75,8 @@ def _decide(request: StaffRequest, approval: Approval, *, is_approval: bool) -> 
     """The answer brings the form's amount up to date. A redraw never does, so none is approved unseen."""
     form = request.POST
     words = {name: form.get(name, "") for name in ("note", "message")}
-    amount = typed_amount(form.get("amount", ""), approval.currency) if is_approval else None
+    has_amount = is_approval and approval.has_amount
+    amount = typed_amount(form.get("amount", ""), approval.currency) if has_amount else None
     decision = Decision(is_approval, amount, form.get("expected_amount"), **words)
     try:
         approval = decide(approval, decision, by=request.user)

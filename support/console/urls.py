@@ -1,7 +1,7 @@
 from django.urls import include, path
 from django.views.generic import RedirectView
 
-from . import conversation_views, refund_views, views
+from . import change_views, conversation_views, refund_views, views
 
 _DIALOGS = ("hand_back", "pass_on", "block")
 _on_a_conversation = [
@@ -43,6 +43,9 @@ urlpatterns = [
     path("conversations/<uuid:pk>/", include(_on_a_conversation)),
     path("decisions/<int:pk>/approve/", refund_views.approve, name="approve"),
     path("decisions/<int:pk>/reject/", refund_views.reject, name="reject"),
+    path("decisions/<uuid:pk>/done/", change_views.record_done, name="change_done"),
+    path("decisions/<uuid:pk>/not-done/", change_views.record_not_done, name="change_not_done"),
+    path("decisions/<uuid:pk>/send/", change_views.send_again, name="send_change"),
     path("payouts/<uuid:pk>/paid/", refund_views.record_payout, name="record_payout"),
     path("payouts/<uuid:pk>/failed/", refund_views.fail_payout, name="fail_payout"),
     path("payouts/<uuid:pk>/returned/", refund_views.record_return, name="record_return"),

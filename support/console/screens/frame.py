@@ -16,6 +16,8 @@ from django.utils import timezone
 
 from agents_app.runtime.values import Kind
 from support.approvals.authority import DECIDE
+from support.connectors.models import Change
+from support.connectors.models import Status as ChangeStatus
 from support.conversations.models import OPEN, QUEUED, Conversation, Event, Owner
 from support.desk.models import DeskSettings, Presence
 from support.desk.presence import OPERATE
@@ -32,6 +34,7 @@ REFUND_WORK = {
     "to-pay": Q(status=Status.PAYING, gateway=MANUAL),
     "failed": Q(needs_follow_up=True),
 }
+CHANGE_WORK = {"waiting": Q(status=ChangeStatus.WAITING), "failed": Q(status__in=Change.NEEDS_A_PERSON)}
 
 
 @dataclass(frozen=True)
@@ -78,19 +81,32 @@ def frame(user: User, section: str, pk: UUID | int | None) -> dict[str, Any]:
         )
         context["to_answer"] = context["queued"] + context["owed"]
     if user.has_perm(DECIDE):
-        counts = Refund.objects.filter(reduce(or_, REFUND_WORK.values())).aggregate(
-            flagged_at=Max("moved_at", filter=REFUND_WORK["waiting"]),
-            **{name: Count("pk", filter=condition) for name, condition in REFUND_WORK.items()},
+        refunds, changes = (
+            _work_in(Refund.objects.all(), REFUND_WORK),
+            _work_in(Change.objects.all(), CHANGE_WORK),
         )
-        context["flagged_at"] = counts.pop("flagged_at")
-        context |= {"refund_counts": counts, "undecided": sum(counts.values())}
+        context["flagged_at"] = max(
+            filter(None, (refunds.pop("latest"), changes.pop("latest"))), default=None
+        )
+        counts = {tab: count + changes.get(tab, 0) for tab, count in refunds.items()}
+        context |= {"approval_counts": counts, "undecided": sum(counts.values())}
     if user.has_perm(SEE_TICKETS):
         context["open_tickets"] = Ticket.objects.filter(is_done=False).count()
     return context
 
 
+def _work_in(rows: QuerySet[Any], work: Mapping[str, Q]) -> dict[str, Any]:
+    return rows.filter(reduce(or_, work.values())).aggregate(
+        latest=Max("moved_at", filter=work["waiting"]),
+        **{name: Count("pk", filter=condition) for name, condition in work.items()},
+    )
+
+
 def listing(
-    tabs: Mapping[str, tuple[Any, Q]], tab: str, counts: Mapping[str, int | str], rows: QuerySet[Any]
+    tabs: Mapping[str, tuple[Any, Q]],
+    tab: str,
+    counts: Mapping[str, int | str],
+    rows: QuerySet[Any] | list[Any],
 ) -> dict[str, Any]:
     page = list(rows[: LIST_ROWS + 1])
     return {

@@ -4,7 +4,7 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Case, Q, Value, When
+from django.db.models import Case, Q, QuerySet, Value, When
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
@@ -24,6 +24,7 @@ from support.refunds.gateways import gateways_set_up
 from support.refunds.models import MANUAL, Difference, Reconciliation, Refund, RefundSettings, Status
 from support.refunds.reconciling import WINDOW, stuck_refunds
 
+from .changes import change_pane, changes_in
 from .frame import LIST_ROWS, REFUND_WORK, Screen, frame, listing, require, thread
 
 RAISE = "refunds.raise_refund"
@@ -46,20 +47,19 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
     if tab not in _TABS:
         raise Http404
     refunds = Refund.objects.select_related("order__customer", "approval")
-    rows = refunds.filter(_TABS[tab][1]).order_by("-created_at" if tab == "done" else "created_at")
-    if tab == "waiting":
-        rows = rows.annotate(urgency=_urgency(user)).order_by(
-            Case(When(urgency="", then=1), default=0), "created_at"
-        )
+    rows = _merged(user, tab, refunds.filter(_TABS[tab][1]), changes_in(tab))
     context = frame(user, "approvals", pk)
-    context |= listing(_TABS, tab, context["refund_counts"], rows)
+    context |= listing(_TABS, tab, context["approval_counts"], rows)
     context["is_paused"] = RefundSettings.current().is_paused
     if pk is None:
         if context["rows"] and tab != "done":
             context["first_url"] = reverse("console:approvals", args=[tab, context["rows"][0].pk])
         return Screen("console/approvals.html", ("refunds",), context)
     people = ("conversation__customer", "raised_by", "approval__first_approver", "approval__decided_by")
-    refund = get_object_or_404(refunds.select_related(*people), pk=pk)
+    if (refund := refunds.select_related(*people).filter(pk=pk).first()) is None:
+        if (pane := change_pane(pk)) is None:
+            raise Http404
+        return Screen("console/approvals.html", ("refunds", "change", "other_changes"), context | pane)
     others = other_refunds(refund)
     context |= thread(refund.conversation) | _order_pane(refund.order, others, refund)
     context |= {"refund": refund, "may_settle": may_settle_by_hand(refund)}
@@ -67,6 +67,18 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
         context |= _standing(refund.approval, refund.order, others, user)
     context["photos"] = _photos(refund.conversation)
     return Screen("console/approvals.html", ("refunds", "request", "order"), context)
+
+
+def _merged(user: User, tab: str, *kinds: QuerySet[Any]) -> list[Any]:
+    """Enough of each kind to fill the list, in the list's order."""
+    order: list[Any] = ["-created_at" if tab == "done" else "created_at"]
+    if tab == "waiting":
+        kinds = tuple(rows.annotate(urgency=_urgency(user)) for rows in kinds)
+        order.insert(0, Case(When(urgency="", then=1), default=0))
+    found = [row for rows in kinds for row in rows.order_by(*order)[: LIST_ROWS + 1]]
+    return sorted(
+        found, key=lambda row: (not getattr(row, "urgency", ""), row.created_at), reverse=tab == "done"
+    )
 
 
 def _photos(conversation: Conversation) -> list[Any]:

@@ -1,0 +1,1 @@
+from . import tools  # noqa: F401 - Registers the admin.
