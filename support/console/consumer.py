@@ -15,6 +15,7 @@ from django.utils import translation
 from support.accounts.actions import display_name
 from support.conversations.notices import STAFF_GROUP, TYPING_SECONDS, announce_typing, group_of
 from support.core.database import in_database, on_database_thread
+from support.core.log_context import note_in_logs
 from support.core.sockets import Consumer
 
 from .feed import Feed
@@ -104,6 +105,7 @@ class ConsoleConsumer(Consumer):
             await self.send(html or " ")
         conversation = self._feed.screen and self._feed.screen.conversation
         if conversation and (group := group_of(conversation.pk)) not in self.joined:
+            note_in_logs(conversation_id=conversation.pk)
             await self.join(group)
             await self.desk_changed()  # For what happened between reading and joining.
 

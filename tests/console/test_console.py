@@ -126,9 +126,9 @@ def test_an_approver_lowers_an_amount_and_finance_records_the_payout(desk, setti
 @pytest.mark.parametrize(
     ("page", "queries"),
     [
-        ("/console/inbox/open/{chat}/", 28),
-        ("/console/ledger/", 13),
-        ("/console/approvals/waiting/{refund}/", 19),
+        ("/console/inbox/open/{chat}/", 29),
+        ("/console/ledger/", 14),
+        ("/console/approvals/waiting/{refund}/", 21),
         ("/admin/conversations/conversation/{chat}/change/", 10),
         ("/admin/refunds/refund/", 6),
     ],

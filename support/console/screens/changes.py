@@ -28,6 +28,7 @@ def change_pane(pk: UUID) -> dict[str, Any] | None:
     others = Change.objects.filter(conversation__customer=change.conversation.customer_id).exclude(pk=pk)
     return thread(change.conversation) | {
         "change": change,
+        "approval": change.approval,
         "arguments": [(name, as_string(value)) for name, value in sorted(change.arguments.items())],
         "objection": _obstacle(change),
         "earlier": others.defer("request", "result").order_by("-created_at")[:EARLIER_CHANGES],

@@ -62,7 +62,7 @@ def approvals(user: User, tab: str, pk: UUID | None = None) -> Screen:
         return Screen("console/approvals.html", ("refunds", "change", "other_changes"), context | pane)
     others = other_refunds(refund)
     context |= thread(refund.conversation) | _order_pane(refund.order, others, refund)
-    context |= {"refund": refund, "may_settle": may_settle_by_hand(refund)}
+    context |= {"refund": refund, "approval": refund.approval, "may_settle": may_settle_by_hand(refund)}
     if refund.status == Status.FLAGGED and refund.approval:
         context |= _standing(refund.approval, refund.order, others, user)
     context["photos"] = _photos(refund.conversation)
