@@ -23,7 +23,6 @@ def install_on(
         **dict.fromkeys(("REFUND_GATEWAY", "STRIPE_SECRET_KEY", "SHOP_REFUND_URL", "EMAIL_URL"), ""),
         # Without cached bytecode, each start of a process takes several times as long.
         "PYTHONDONTWRITEBYTECODE": "",
-        "PYTHONPYCACHEPREFIX": str(folder / "bytecode"),
         "SECRET_KEY": secrets.token_hex(24),
     }
     stores: list[Postgres | Redis] = []

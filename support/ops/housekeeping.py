@@ -2,8 +2,10 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+
+from django.db import OperationalError
 
 from support.approvals.sweeping import wake_overdue_approvals
 from support.connectors.sending import wake_due_changes
@@ -26,42 +28,49 @@ logger = logging.getLogger(__name__)
 
 INTERVAL_SECONDS = 2
 
+SWEEPS = (
+    wake_due_turns,
+    keep_watch,
+    wake_due_refund_work,
+    wake_due_changes,
+    wake_overdue_approvals,
+    wake_due_imports,
+    wake_due_publications,
+    wake_due_dispatch,
+    wake_due_webhooks,
+    delete_unsent_photos,
+    wake_bucket_clearing,
+    wake_due_deletions,
+    sweep_runs,
+    forget_old_raw_calls,
+    wake_summaries,
+)
+
 
 def sweep() -> None:
-    wake_due_turns()
-    keep_watch()
-    wake_due_refund_work()
-    wake_due_changes()
-    wake_overdue_approvals()
-    wake_due_imports()
-    wake_due_publications()
-    wake_due_dispatch()
-    wake_due_webhooks()
-    delete_unsent_photos()
-    wake_bucket_clearing()
-    wake_due_deletions()
-    sweep_runs()
-    forget_old_raw_calls()
-    wake_summaries()
+    for each in SWEEPS:
+        each()
 
 
 @contextmanager
 def housekeeping() -> Iterator[None]:
     stop = threading.Event()
-    # A thread of its own, so that a backlog of turns cannot make their leases lapse.
-    threading.Thread(target=_keep_house, args=[stop], name="housekeeping", daemon=True).start()
+    # Leases have a thread of their own, so that neither a backlog nor a slow sweep can make them lapse.
+    for name, chores in (("leases", [beat]), ("housekeeping", SWEEPS)):
+        threading.Thread(target=_repeat, args=[chores, stop], name=name, daemon=True).start()
     try:
         yield
     finally:
         stop.set()
 
 
-def _keep_house(stop: threading.Event) -> None:
+def _repeat(chores: Sequence[Callable[[], object]], stop: threading.Event) -> None:
     while not stop.wait(INTERVAL_SECONDS):
-        try:
-            beat()
-            sweep()
-        except Exception as error:
-            logger.warning("Housekeeping failed, and will be tried again: %r", error)
-        finally:
-            release_connection()
+        for chore in chores:
+            try:
+                chore()
+            except Exception as error:  # One that keeps failing must not hold up the others.
+                logger.warning("%s failed, and will be tried again: %r", chore.__name__, error)
+                if isinstance(error, OperationalError):
+                    break  # The database is away, so they would each wait for it.
+        release_connection()
