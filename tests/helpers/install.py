@@ -22,7 +22,9 @@ class Install:
         self.folder, self.port, self._processes = folder, free_port(), []
         self._log_numbers = count()  # Several threads may start processes.
         self.url = f"http://127.0.0.1:{self.port}"
-        self.environment = os.environ | {"SWITCHBOARD_HOME": str(folder / "home")} | environment
+        # Without cached bytecode, each start of a process takes several times as long.
+        own = {"SWITCHBOARD_HOME": str(folder / "home"), "PYTHONDONTWRITEBYTECODE": ""}
+        self.environment = os.environ | own | environment
 
     def run(self, *arguments, check=True, **environment):
         done = subprocess.run(
@@ -57,7 +59,7 @@ class Install:
         return process
 
     def serve(self, command="serve", *arguments, **options):
-        process = self.start(command, *arguments, "--port", str(self.port), ready="http://", **options)
+        process = self.start(command, *arguments, "--port", str(self.port), ready="://", **options)
         assert fetch(f"{self.url}/healthz")[0] == 200
         return process
 

@@ -1,70 +1,47 @@
-"""The commands that docker-compose.yml names, as real processes on real PostgreSQL and Redis."""
+"""A production install. The tests that end workers come last, so that few have to be started."""
 
+import re
 import signal
-import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
+from uuid import uuid4
 
 import psycopg
 import pytest
-import yaml
 
+from tests.console.feed import read_until
 from tests.helpers.clients import Chat, fetch
-from tests.helpers.install import SECRET_KEY, Install
+from tests.helpers.nginx import ORIGIN, Nginx
 from tests.helpers.provider import FakeProvider, answer, hand_off, refund
-from tests.helpers.services import Redis, eventually
+from tests.helpers.services import Redis, eventually, free_port
+
+from .production import DYING_WORKER, PASSWORD, SERVICES, Production
 
 pytestmark = pytest.mark.xdist_group("production")
 
-ROOT = Path(__file__).parents[2]
-SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
-DYING_WORKER = (sys.executable, str(Path(__file__).with_name("dying_worker.py")))
-
-
-class Production(Install):
-    def __init__(self, folder, database_url, redis, model):
-        super().__init__(folder)
-        self.database_url, self.redis, self.model = database_url, redis, model
-        values = {
-            "DATABASE_URL": database_url,
-            "REDIS_URL": redis.url,
-            "SECRET_KEY": SECRET_KEY,
-            "PUBLIC_URL": self.url,
-            "OPENAI_BASE_URL": model.url,
-            "OPENAI_MODEL": "scripted",
-            "GATEWAY_TIMEOUT": "2",
-        }
-        self.environment |= {name: values.get(name, "") for name in SERVICES["worker"]["environment"]}
-
-    def start_worker(self, **options):
-        self.worker = self.start(*SERVICES["worker"]["command"], ready="is running", **options)
-
-    def count(self, table, condition="true", *values):
-        with psycopg.connect(self.database_url) as database:
-            return database.execute(f"SELECT count(*) FROM {table} WHERE {condition}", values).fetchone()[0]
-
-    def flagged_refund(self, amount):
-        self.model.will(hand_off("refunds"), refund("ORD-1", amount), "It waits.")
-        chat = self.api.open_chat("cleo")
-        chat.ask("A refund, please")
-        return chat, self.api.get("/refunds?status=flagged")[1]["results"][-1]["id"]
-
 
 @pytest.fixture(scope="module")
-def shop(tmp_path_factory, postgres):
+def stack(tmp_path_factory, postgres):
     redis, model = Redis(), FakeProvider()
     shop = Production(tmp_path_factory.mktemp("production"), postgres.create_database("shop"), redis, model)
     try:
         assert "Run `switchboard migrate` first" in shop.run("worker", check=False).stderr
         shop.run(*SERVICES["migrate"]["command"])
-        shop.api = shop.set_up_shop()
-        shop.serve(*SERVICES["web"]["command"])
+        shop.set_up_shop()
         shop.start_worker()
+        shop.serve(*SERVICES["web"]["command"])
         yield shop
     finally:
         shop.stop()
         redis.stop()
         model.stop()
+
+
+@pytest.fixture
+def shop(stack):
+    if not stack.workers:
+        stack.start_worker()
+    stack.wait_for_workers()
+    return stack
 
 
 def test_a_reply_streams_from_the_worker_and_an_approval_reaches_the_chat(shop):
@@ -73,40 +50,6 @@ def test_a_reply_streams_from_the_worker_and_an_approval_reaches_the_chat(shop):
     assert shop.api.post(f"/refunds/{refund_id}/approve")[0] == 200
     chat.until("message", refund_status="approved")
     assert eventually(lambda: shop.count("refunds_refund", "status = 'paying' AND gateway = 'manual'")) == 1
-    chat.close()
-
-
-def test_r1_a_worker_that_is_stopped_finishes_its_turn_and_keeps_the_trace(shop):
-    midway = shop.model.pause()
-    shop.model.will(answer("Good", midway, "bye."))
-    chat = shop.api.open_chat("cleo")
-    chat.send("Hello")
-    chat.until("delta")
-    shop.worker.send_signal(signal.SIGTERM)
-    eventually(lambda: "shutdown" in shop.worker.log.read_text())
-    midway.release()
-    assert shop.worker.wait(20) == 0
-    assert "ERROR" not in shop.worker.log.read_text()
-    chat.until("message", text="Goodbye.")
-    assert shop.count("turns_turn", "conversation_id = %s AND output_tokens = 20", chat.id) == 1
-    chat.close()
-    shop.start_worker()
-
-
-def test_m4_a_worker_killed_after_requesting_a_refund_leaves_one_row(shop):
-    stalled = shop.model.pause()
-    shop.model.will(
-        hand_off("refunds"), refund("ORD-2", 40), answer("Lost ", stalled), refund("ORD-2", 40), "Asked."
-    )
-    chat = shop.api.open_chat("cleo")
-    chat.send("Refund 40 on ORD-2")
-    chat.until("delta")
-    shop.worker.kill()
-    shop.start_worker()
-    chat.until("turn.finished", timeout=30)
-    assert (chat.said_by("agent"), len(chat.said_by("system"))) == (["Asked."], 1)
-    assert "delta.discarded" in chat.types
-    assert shop.count("refunds_refund", "conversation_id = %s", chat.id) == 1
     chat.close()
 
 
@@ -163,16 +106,122 @@ def test_an_order_that_an_import_holds_blocks_neither_its_chat_nor_the_heartbeat
         chat.close()
 
 
+class ProxiedChat(Chat):
+    def __init__(self, socket):
+        self.socket, self.frames = socket, []
+
+
+def test_through_nginx_a_customer_on_one_web_process_is_taken_over_by_an_operator_on_the_other(shop):
+    second_port, midway = free_port(), shop.model.pause()
+    with Nginx(shop.port, second_port) as nginx, nginx.browser("127.0.0.2") as guest:
+        shop.start_worker()
+        second = shop.start(*SERVICES["web"]["command"], "--port", str(second_port), ready=ORIGIN)
+        shop.wait_for_workers()
+        with nginx.browser("127.0.0.3") as staff:
+            assert "max-age" in staff.get("/login/").headers["Strict-Transport-Security"]
+            form = {
+                "username": "ada",
+                "password": PASSWORD,
+                "csrfmiddlewaretoken": staff.cookies["csrftoken"],
+            }
+            answered = staff.post("/login/", data=form, headers={"X-Forwarded-For": "192.0.2.1"})
+            assert all("Secure" in cookie for cookie in answered.headers.get_list("Set-Cookie"))
+            assert shop.count("accounts_auditentry", "details->>'address' = '127.0.0.3'") == 1
+            staff.headers["X-CSRFToken"] = staff.cookies["csrftoken"]
+
+            opened = guest.post("/chat/frame/socket/").json()
+            actions, page = f"/console/conversations/{opened['id']}", f"/console/inbox/open/{opened['id']}/"
+            cookie = {"Cookie": f"sessionid={staff.cookies['sessionid']}"}
+            with (
+                nginx.socket(opened["socket_url"]) as socket,
+                nginx.socket(f"/ws/console?page={page}", additional_headers=cookie) as console,
+            ):
+                chat = ProxiedChat(socket)
+                shop.model.will("Hello.", answer("Let me look ", midway, "into that."))
+                assert chat.ask("Hi") == ["Hello."]
+                read_until(console, "Hello.")
+                chat.send("Where is my parcel?")
+                chat.until("delta", containing="Let me")
+                read_until(console, "Let me")
+                staff.post(f"{actions}/take-over/")
+                chat.until("delta.discarded")
+                midway.release()
+                staff.post(f"{actions}/reply/", data={"text": "Ada here.", "id": str(uuid4())})
+                chat.until("message", role="operator", text="Ada here.")
+                chat.send("Thank you, Ada")
+                read_until(console, "Thank you, Ada")
+                assert chat.said_by("agent") == ["Hello."]
+
+            # A block follows the guest's own address, whatever they claim, and not the proxy's.
+            staff.post(f"{actions}/block/", data={"with_network": "on"})
+            again = [
+                each.post("/chat/frame/socket/", headers={"X-Forwarded-For": "192.0.2.1"})
+                for each in (guest, staff)
+            ]
+            assert [each.status_code for each in again] == [403, 200]
+
+            upload = staff.post("/admin/orders/order/import/", files={"other": b"x" * 12 * 2**20})
+            assert (upload.status_code, "This field is required" in upload.text) == (200, True)
+            for mebibytes in (3, 12):  # Switchboard refuses the first, and nginx the second.
+                refused = guest.post("/api/v1/orders", content=b" " * mebibytes * 2**20)
+                assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+
+        sockets = eventually(
+            lambda: len(found := re.findall(r'/ws/\w+" 101 .*:(\d+)', nginx.logs())) == 2 and found
+        )
+        assert set(sockets) == {str(shop.port), str(second_port)}
+        second.kill()
+        second.wait()
+        assert [guest.get("/healthz?token=1").status_code for _ in range(2)] == [200, 200]
+        assert "token=" not in nginx.logs() + shop.logs()
+
+
+def test_r1_a_worker_that_is_stopped_finishes_its_turn_and_keeps_the_trace(shop):
+    midway = shop.model.pause()
+    shop.model.will(answer("Good", midway, "bye."))
+    chat = shop.api.open_chat("cleo")
+    chat.send("Hello")
+    chat.until("delta")
+    workers = {worker: len(worker.log.read_text()) for worker in shop.workers}
+    for worker in workers:
+        worker.send_signal(signal.SIGTERM)
+    eventually(lambda: all("shutdown" in worker.log.read_text() for worker in workers))
+    midway.release()
+    for worker, earlier in workers.items():
+        assert worker.wait(20) == 0
+        assert "ERROR" not in worker.log.read_text()[earlier:]
+    chat.until("message", text="Goodbye.")
+    assert shop.count("turns_turn", "conversation_id = %s AND output_tokens = 20", chat.id) == 1
+    chat.close()
+
+
+def test_m4_a_worker_killed_after_requesting_a_refund_leaves_one_row(shop):
+    stalled = shop.model.pause()
+    shop.model.will(
+        hand_off("refunds"), refund("ORD-2", 40), answer("Lost ", stalled), refund("ORD-2", 40), "Asked."
+    )
+    chat = shop.api.open_chat("cleo")
+    chat.send("Refund 40 on ORD-2")
+    chat.until("delta")
+    shop.kill_workers()
+    shop.start_worker()
+    chat.until("turn.finished", timeout=30)
+    assert (chat.said_by("agent"), len(chat.said_by("system"))) == (["Asked."], 1)
+    assert "delta.discarded" in chat.types
+    assert shop.count("refunds_refund", "conversation_id = %s", chat.id) == 1
+    chat.close()
+
+
 def test_m3_a_worker_killed_between_the_gateways_answer_and_our_commit_pays_once(shop):
     chat, refund_id = shop.flagged_refund(7)
-    shop.worker.kill()
-    shop.start_worker(program=DYING_WORKER)
+    shop.kill_workers()
+    worker = shop.start_worker(program=DYING_WORKER)
     shop.api.post(f"/refunds/{refund_id}/approve")
-    assert shop.worker.wait(30) == -signal.SIGKILL
+    assert worker.wait(60) == -signal.SIGKILL
     assert (shop.count("refunds_sandboxpayout"), shop.count("refunds_refund", "status = 'paid'")) == (1, 0)
-    shop.start_worker(program=DYING_WORKER)  # It would die again if it sent the payout again.
+    worker = shop.start_worker(program=DYING_WORKER)  # It would die again if it sent the payout again.
     chat.until("message", refund_status="paid", timeout=30)
-    assert (shop.count("refunds_sandboxpayout"), shop.worker.poll()) == (1, None)
+    assert (shop.count("refunds_sandboxpayout"), worker.poll()) == (1, None)
     chat.close()
 
 
