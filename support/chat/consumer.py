@@ -25,6 +25,7 @@ from support.conversations.wishes import mark_seen
 from support.core import limits
 from support.core.database import in_database
 from support.core.errors import Refused
+from support.core.log_context import note_in_logs
 from support.core.sockets import Consumer
 from support.photos.actions import post_with_photos
 
@@ -50,6 +51,7 @@ class ChatConsumer(Consumer):
         conversation_id, after = conversation_id_in(query.get("token", "")), query.get("after", "0")
         if conversation_id is None:
             return await self._turn_away(4401, _unauthorized())
+        note_in_logs(conversation_id=conversation_id)
         if not (after.isdecimal() and len(after) < 10):
             return await self._turn_away(4400, Refused("`after` must be a whole number.", code="bad_request"))
         if not limits.CONNECTIONS.allows(conversation_id):

@@ -6,6 +6,7 @@ from uuid import UUID
 from django.conf import settings
 
 from agents_app.definitions.endpoints import model_status
+from support.budgets.spending import spent_day
 from support.conversations.customer_view import Frame
 from support.conversations.mailing import address_of
 from support.conversations.models import QUEUE_ORDER, QUEUED, Conversation
@@ -15,7 +16,7 @@ from support.desk.presence import online
 
 
 def can_agents_answer(desk: DeskSettings) -> bool:
-    return not desk.are_agents_paused and model_status() != "missing"
+    return not desk.are_agents_paused and model_status() != "missing" and not spent_day()
 
 
 def queue_frames(ids: Collection[UUID]) -> dict[UUID, Frame]:

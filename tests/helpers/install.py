@@ -22,9 +22,7 @@ class Install:
         self.folder, self.port, self._processes = folder, free_port(), []
         self._log_numbers = count()  # Several threads may start processes.
         self.url = f"http://127.0.0.1:{self.port}"
-        # Without cached bytecode, each start of a process takes several times as long.
-        own = {"SWITCHBOARD_HOME": str(folder / "home"), "PYTHONDONTWRITEBYTECODE": ""}
-        self.environment = os.environ | own | environment
+        self.environment = os.environ | {"SWITCHBOARD_HOME": str(folder / "home")} | environment
 
     def run(self, *arguments, check=True, **environment):
         done = subprocess.run(

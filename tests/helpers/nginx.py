@@ -4,11 +4,13 @@ import socket
 import ssl
 import subprocess
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import httpx2
 from websockets.sync.client import connect
 
+from .clients import Chat
 from .services import eventually, free_port, listening, program
 
 HOST = "support.example.com"
@@ -17,11 +19,16 @@ _SITE = Path(__file__).parents[2] / "deploy/nginx.conf"
 _SPOOLS = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
 
 
-class Nginx:
+class _Chat(Chat):
+    def __init__(self, socket):
+        self.socket, self.frames = socket, []
+
+
+class Nginx(ExitStack):
     def __init__(self, first_port, second_port):
         nginx, openssl = program("nginx", "/usr/sbin"), program("openssl")
-        self._temporary = tempfile.TemporaryDirectory(prefix="switchboard-nginx-")
-        self.folder = folder = Path(self._temporary.name)
+        super().__init__()
+        self.folder = folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         folder.chmod(0o755)  # Started as root, nginx works as another user.
         self.plain_port, self.port = free_port(), free_port()
         key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout privkey.pem -out fullchain.pem"
@@ -47,29 +54,29 @@ class Nginx:
         main = f"daemon off; pid pid; events {{}} http {{ access_log access.log; {spools}\n{site}}}"
         (folder / "nginx.conf").write_text(main)
         self.process = subprocess.Popen([nginx, "-p", folder, "-c", "nginx.conf", "-e", "error.log"])
+        self.callback(self.process.wait)
+        self.callback(self.process.terminate)
         eventually(lambda: listening(self.port))
 
     def browser(self, address):
-        """HTTPS from this loopback address."""
-        return httpx2.Client(
+        """HTTPS from this loopback address, which it lies about."""
+        client = httpx2.Client(
             base_url=f"https://127.0.0.1:{self.port}",
-            headers={"Host": HOST, "Origin": ORIGIN},
+            headers={"Host": HOST, "Origin": ORIGIN, "X-Forwarded-For": "192.0.2.1"},
             transport=httpx2.HTTPTransport(verify=self._tls, local_address=address),
             timeout=30,
             trust_env=False,
         )
+        return self.enter_context(client)
 
-    def socket(self, path, origin=ORIGIN, **options):
+    def socket(self, path, browser=None):
+        cookie = {"Cookie": f"sessionid={browser.cookies['sessionid']}"} if browser else {}
+        options = {"ssl": self._tls, "origin": ORIGIN, "additional_headers": cookie, "max_queue": None}
         plain = socket.create_connection(("127.0.0.1", self.port))
-        return connect(f"wss://{HOST}{path}", sock=plain, ssl=self._tls, origin=origin, **options)
+        return self.enter_context(connect(f"wss://{HOST}{path}", sock=plain, **options))
+
+    def chat(self, path):
+        return _Chat(self.socket(path))
 
     def logs(self):
         return "".join(path.read_text() for path in self.folder.glob("*.log"))
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.terminate()
-        self.process.wait()
-        self._temporary.cleanup()

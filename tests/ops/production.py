@@ -72,10 +72,12 @@ class Production(Install):
         eventually(lambda: all("is running" in worker.log.read_text() for worker in self.workers), 90)
         assert self.workers, self.logs()
 
-    def kill_workers(self):
+    def replace_workers(self):
+        """Kill them, and start one that dies at its first payout."""
         for worker in self.workers:
             worker.kill()
             worker.wait()
+        return self.start_worker(program=DYING_WORKER)
 
     def count(self, table, condition="true", *values):
         with psycopg.connect(self.database_url) as database:

@@ -1,6 +1,7 @@
 """Unsafe settings, the way to HTTPS, client addresses and sockets' origins."""
 
 import json
+import re
 
 import httpx2
 import pytest
@@ -16,6 +17,8 @@ from support.environment.install import read_environment
 from tests.console.feed import staff_socket
 from tests.helpers.desk import browser_of
 from tests.helpers.install import SECRET_KEY
+
+from .production import ROOT, SERVICES
 
 PRODUCTION = {
     "DATABASE_URL": "postgresql://switchboard:7f3a9c1e@postgres/switchboard",
@@ -122,3 +125,11 @@ def test_a_socket_whose_conversation_is_deleted_is_turned_away(desk):
     Conversation.objects.all().delete()
     chat.send("Hello?")
     chat.until("error", code="unauthorized")
+
+
+def test_compose_passes_on_every_variable_in_the_manual_and_has_no_default_secret():
+    table = (ROOT / "docs/running.md").read_text().split("## Settings")[1].split("\n#")[0]
+    documented = set(re.findall(r"`([A-Z_]+)`", "".join(re.findall(r"^\|.*?\|", table, re.MULTILINE))))
+    assert documented - SERVICES["worker"]["environment"].keys() == {"SWITCHBOARD_HOME"}
+    defaults = re.findall(r"\$\{(\w+):-[^}]", (ROOT / "docker-compose.yml").read_text())
+    assert defaults == ["PUBLIC_URL", "FORWARDED_ALLOW_IPS"]

@@ -106,74 +106,65 @@ def test_an_order_that_an_import_holds_blocks_neither_its_chat_nor_the_heartbeat
         chat.close()
 
 
-class ProxiedChat(Chat):
-    def __init__(self, socket):
-        self.socket, self.frames = socket, []
-
-
-def test_through_nginx_a_customer_on_one_web_process_is_taken_over_by_an_operator_on_the_other(shop):
-    second_port, midway = free_port(), shop.model.pause()
-    with Nginx(shop.port, second_port) as nginx, nginx.browser("127.0.0.2") as guest:
+@pytest.fixture
+def nginx(shop):
+    """In front of the install, which gets a second web process and a second worker."""
+    port = free_port()
+    with Nginx(shop.port, port) as nginx:
         shop.start_worker()
-        second = shop.start(*SERVICES["web"]["command"], "--port", str(second_port), ready=ORIGIN)
+        nginx.second_web = shop.start(*SERVICES["web2"]["command"], "--port", str(port), ready=ORIGIN)
         shop.wait_for_workers()
-        with nginx.browser("127.0.0.3") as staff:
-            assert "max-age" in staff.get("/login/").headers["Strict-Transport-Security"]
-            form = {
-                "username": "ada",
-                "password": PASSWORD,
-                "csrfmiddlewaretoken": staff.cookies["csrftoken"],
-            }
-            answered = staff.post("/login/", data=form, headers={"X-Forwarded-For": "192.0.2.1"})
-            assert all("Secure" in cookie for cookie in answered.headers.get_list("Set-Cookie"))
-            assert shop.count("accounts_auditentry", "details->>'address' = '127.0.0.3'") == 1
-            staff.headers["X-CSRFToken"] = staff.cookies["csrftoken"]
+        yield nginx
+        nginx.second_web.kill()
 
-            opened = guest.post("/chat/frame/socket/").json()
-            actions, page = f"/console/conversations/{opened['id']}", f"/console/inbox/open/{opened['id']}/"
-            cookie = {"Cookie": f"sessionid={staff.cookies['sessionid']}"}
-            with (
-                nginx.socket(opened["socket_url"]) as socket,
-                nginx.socket(f"/ws/console?page={page}", additional_headers=cookie) as console,
-            ):
-                chat = ProxiedChat(socket)
-                shop.model.will("Hello.", answer("Let me look ", midway, "into that."))
-                assert chat.ask("Hi") == ["Hello."]
-                read_until(console, "Hello.")
-                chat.send("Where is my parcel?")
-                chat.until("delta", containing="Let me")
-                read_until(console, "Let me")
-                staff.post(f"{actions}/take-over/")
-                chat.until("delta.discarded")
-                midway.release()
-                staff.post(f"{actions}/reply/", data={"text": "Ada here.", "id": str(uuid4())})
-                chat.until("message", role="operator", text="Ada here.")
-                chat.send("Thank you, Ada")
-                read_until(console, "Thank you, Ada")
-                assert chat.said_by("agent") == ["Hello."]
 
-            # A block follows the guest's own address, whatever they claim, and not the proxy's.
-            staff.post(f"{actions}/block/", data={"with_network": "on"})
-            again = [
-                each.post("/chat/frame/socket/", headers={"X-Forwarded-For": "192.0.2.1"})
-                for each in (guest, staff)
-            ]
-            assert [each.status_code for each in again] == [403, 200]
+def test_through_nginx_a_customer_on_one_web_process_is_taken_over_from_the_other(shop, nginx):
+    guest, staff = nginx.browser("127.0.0.2"), nginx.browser("127.0.0.3")
+    assert "max-age" in staff.get("/login/").headers["Strict-Transport-Security"]
+    form = {"username": "ada", "password": PASSWORD, "csrfmiddlewaretoken": staff.cookies["csrftoken"]}
+    assert all("Secure" in each for each in staff.post("/login/", data=form).headers.get_list("Set-Cookie"))
+    assert shop.count("accounts_auditentry", "details->>'address' = '127.0.0.3'") == 1
+    staff.headers["X-CSRFToken"] = staff.cookies["csrftoken"]
 
-            upload = staff.post("/admin/orders/order/import/", files={"other": b"x" * 12 * 2**20})
-            assert (upload.status_code, "This field is required" in upload.text) == (200, True)
-            for mebibytes in (3, 12):  # Switchboard refuses the first, and nginx the second.
-                refused = guest.post("/api/v1/orders", content=b" " * mebibytes * 2**20)
-                assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+    opened = guest.post("/chat/frame/socket/").json()
+    actions, page = f"/console/conversations/{opened['id']}", f"/console/inbox/open/{opened['id']}/"
+    chat, console = nginx.chat(opened["socket_url"]), nginx.socket(f"/ws/console?page={page}", staff)
+    for _ in range(25):  # Until each worker has logged a turn of this conversation.
+        shop.model.will("Hello.")
+        assert chat.ask("Hi") == ["Hello."]
+        if all(opened["id"] in worker.log.read_text() for worker in shop.workers):
+            break
+    assert [opened["id"] in worker.log.read_text() for worker in shop.workers] == [True, True]
 
-        sockets = eventually(
-            lambda: len(found := re.findall(r'/ws/\w+" 101 .*:(\d+)', nginx.logs())) == 2 and found
-        )
-        assert set(sockets) == {str(shop.port), str(second_port)}
-        second.kill()
-        second.wait()
-        assert [guest.get("/healthz?token=1").status_code for _ in range(2)] == [200, 200]
-        assert "token=" not in nginx.logs() + shop.logs()
+    shop.model.will(answer("Let me look ", midway := shop.model.pause(), "into that."))
+    chat.send("Where is my parcel?")
+    chat.until("delta", containing="Let me")
+    read_until(console, "Let me")
+    staff.post(f"{actions}/take-over/")
+    chat.until("delta.discarded")
+    midway.release()
+    staff.post(f"{actions}/reply/", data={"text": "Ada here.", "id": str(uuid4())})
+    chat.until("message", role="operator", text="Ada here.")
+    chat.send("Thank you, Ada")
+    read_until(console, "Thank you, Ada")
+    assert set(chat.said_by("agent")) == {"Hello."}
+    chat.socket.close()
+    console.close()
+    eventually(lambda: len(set(re.findall(r'/ws/\w+" 101 .*:(\d+)', nginx.logs()))) == 2)  # Two upstreams.
+
+    # Every browser here claims the same address. A block follows the guest's real one.
+    staff.post(f"{actions}/block/", data={"with_network": "on"})
+    assert [each.post("/chat/frame/socket/").status_code for each in (guest, staff)] == [403, 200]
+
+    upload = staff.post("/admin/orders/order/import/", files={"other": b"x" * 12 * 2**20})
+    assert (upload.status_code, "This field is required" in upload.text) == (200, True)
+    for mebibytes in (3, 12):  # Switchboard refuses the first, and nginx the second.
+        refused = guest.post("/api/v1/orders", content=b" " * mebibytes * 2**20)
+        assert (refused.status_code, refused.json()["code"]) == (413, "too_large")
+
+    nginx.second_web.kill()
+    assert [guest.get("/healthz?token=1").status_code for _ in range(2)] == [200, 200]
+    assert "token=" not in nginx.logs() + shop.logs()
 
 
 def test_r1_a_worker_that_is_stopped_finishes_its_turn_and_keeps_the_trace(shop):
@@ -203,8 +194,7 @@ def test_m4_a_worker_killed_after_requesting_a_refund_leaves_one_row(shop):
     chat = shop.api.open_chat("cleo")
     chat.send("Refund 40 on ORD-2")
     chat.until("delta")
-    shop.kill_workers()
-    shop.start_worker()
+    shop.replace_workers()
     chat.until("turn.finished", timeout=30)
     assert (chat.said_by("agent"), len(chat.said_by("system"))) == (["Asked."], 1)
     assert "delta.discarded" in chat.types
@@ -214,12 +204,11 @@ def test_m4_a_worker_killed_after_requesting_a_refund_leaves_one_row(shop):
 
 def test_m3_a_worker_killed_between_the_gateways_answer_and_our_commit_pays_once(shop):
     chat, refund_id = shop.flagged_refund(7)
-    shop.kill_workers()
-    worker = shop.start_worker(program=DYING_WORKER)
+    worker = shop.workers[0] if shop.workers[0].args[1] == DYING_WORKER[1] else shop.replace_workers()
     shop.api.post(f"/refunds/{refund_id}/approve")
     assert worker.wait(60) == -signal.SIGKILL
     assert (shop.count("refunds_sandboxpayout"), shop.count("refunds_refund", "status = 'paid'")) == (1, 0)
-    worker = shop.start_worker(program=DYING_WORKER)  # It would die again if it sent the payout again.
+    worker = shop.replace_workers()  # It would die again if it sent the payout again.
     chat.until("message", refund_status="paid", timeout=30)
     assert (shop.count("refunds_sandboxpayout"), worker.poll()) == (1, None)
     chat.close()
