@@ -5,7 +5,7 @@ from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
@@ -48,6 +48,9 @@ class CustomerPrivacyAdmin(CustomerAdmin):
             path("<int:pk>/erase/", guarded(self.erase), name="privacy_erase_customer"),
             *super().get_urls(),
         ]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # Erasure has its place.
 
     def export(self, request: StaffRequest, pk: int) -> HttpResponseBase:
         customer = _customer(request, pk, "privacy.export_customer")
