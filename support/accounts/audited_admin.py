@@ -15,6 +15,7 @@ from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils import translation
+from django.utils.text import capfirst
 
 from .actions import audit, subject_of
 from .models import AuditEntry
@@ -86,7 +87,7 @@ class LoggedAdmin(admin.ModelAdmin):
         context = self.admin_site.each_context(request) | {
             "title": translation.gettext("Change history: %s") % obj,
             "page": Paginator(entries.order_by("-at", "-pk"), HISTORY_PAGE).get_page(request.GET.get("p")),
-            "module_name": self.opts.verbose_name_plural,
+            "module_name": capfirst(self.opts.verbose_name_plural),
             "object": obj,
             "opts": self.opts,
         }

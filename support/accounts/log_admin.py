@@ -1,6 +1,7 @@
 """The audit log's list, which stays quick at millions of entries: it never counts or groups them all."""
 
 import json
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -21,6 +22,7 @@ from .models import AuditEntry
 
 MOST_LISTED = 10_000
 MAX_WORDS = 8
+_REST_OF_A_UUID = re.compile(r"-[0-9a-f-]{27}$")
 
 
 class NewestOnly(Paginator):
@@ -52,10 +54,16 @@ class TopicFilter(admin.SimpleListFilter):
         return queryset.filter(action__in=self.topics.get(topic, [])) if topic else queryset
 
 
+class DayFilter(admin.DateFieldListFilter):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.title = pgettext_lazy("audit log", "date")
+
+
 class AuditEntryAdmin(RecordAdmin):
-    list_display = ["at", "who", "action", "about", "summary"]
-    fields = readonly_fields = ("at", "who", "action", "subject", "summary")
-    list_filter = ["at", TopicFilter, "actor"]
+    list_display = ["at", "who", "deed", "about", "summary"]
+    fields = readonly_fields = ("at", "who", "deed", "subject", "summary")
+    list_filter = [("at", DayFilter), TopicFilter, "actor"]
     list_select_related = ["actor"]
     ordering = ["-at", "-pk"]
     sortable_by = ["at"]
@@ -64,6 +72,7 @@ class AuditEntryAdmin(RecordAdmin):
         "Search for a person, an action, an ID or an order. The newest 10,000 matches are listed. "
         "Nobody can change or delete an entry."
     )
+    change_list_template = "admin/accounts/log.html"
     paginator = NewestOnly
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -83,9 +92,14 @@ class AuditEntryAdmin(RecordAdmin):
     def who(self, entry: AuditEntry) -> str:
         return entry.who
 
+    @admin.display(description=_("Action"))
+    def deed(self, entry: AuditEntry) -> str:
+        return entry.action
+
     @admin.display(description=pgettext_lazy("audit log", "subject"))
     def about(self, entry: AuditEntry) -> str:
-        return format_html('<a href="?{}">{}</a>', urlencode({"subject": entry.subject}), entry.subject)
+        query, short = urlencode({"subject": entry.subject}), _REST_OF_A_UUID.sub("…", entry.subject)
+        return format_html('<a href="?{}" title="{}">{}</a>', query, entry.subject, short)
 
     @admin.display(description=_("details"))
     def summary(self, entry: AuditEntry) -> str:

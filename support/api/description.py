@@ -18,7 +18,7 @@ class _Description(OpenAPISchema):
         details = super().operation_details(operation)
         key: Any = operation.auth_callbacks[0]
         details["x-roles"] = key.roles
-        details["summary"] = details["summary"].capitalize()
+        details["summary"] = details["summary"].capitalize().replace(" url", " URL")
         extra = (operation.openapi_extra or {}).get("responses", {})
         content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         details["responses"] |= extra | {

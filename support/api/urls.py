@@ -14,6 +14,7 @@ from . import (
     messages,
     orders,
     ownership,
+    privacy,
     publishing,
     refunds,
     releases,
@@ -27,7 +28,7 @@ from .reference import reference_page
 
 _ROUTERS = {
     "/conversations": [conversations, ownership, messages],
-    "/customers": [customers],
+    "/customers": [customers, privacy],
     "/orders": [orders],
     "/refunds": [refunds],
     "/approvals": [approvals],

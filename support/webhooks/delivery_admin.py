@@ -25,7 +25,7 @@ _TONES = {Delivery.State.DELIVERED: "good", Delivery.State.FAILED: "bad"}
 
 
 class DeliveryAdmin(RecordAdmin):
-    list_display = ["created_at", "topic", "endpoint", "outcome", "tries", "last_answer"]
+    list_display = ["created_at", "topic", "endpoint", "outcome", "last_answer"]
     list_filter = ["state", "endpoint"]
     list_select_related = ["endpoint"]
     ordering = ["-pk"]
@@ -55,13 +55,9 @@ class DeliveryAdmin(RecordAdmin):
         tone = _TONES.get(Delivery.State(delivery.state), "warn" if delivery.failures else "")
         return badge(tone, delivery.get_state_display())
 
-    @admin.display(description=_("Attempts"))
-    def tries(self, delivery: Delivery) -> int:
-        return len(delivery.attempts)
-
-    @admin.display(description=_("Last answer"))
-    def last_answer(self, delivery: Delivery) -> str | None:
-        return _answer(delivery.attempts[-1]) if delivery.attempts else None
+    @admin.display(description="HTTP")
+    def last_answer(self, delivery: Delivery) -> int | None:
+        return delivery.attempts[-1]["status"] if delivery.attempts else None
 
     def change_view(
         self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None

@@ -30,7 +30,9 @@ class EndpointForm(forms.ModelForm):
         ),
     )
     events = forms.MultipleChoiceField(
-        label=pgettext_lazy("webhook", "Events"), choices=_choices, widget=forms.CheckboxSelectMultiple
+        label=pgettext_lazy("webhook", "Events"),
+        choices=_choices,
+        widget=forms.CheckboxSelectMultiple({"class": "ticks"}),
     )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:

@@ -1,5 +1,7 @@
 from datetime import timedelta
+from io import BytesIO
 from uuid import uuid4
+from zipfile import ZipFile
 
 from django.db import OperationalError, connection
 from django.test import Client
@@ -62,7 +64,7 @@ def test_every_list_pages_in_a_stable_order_at_a_fixed_cost(desk):
     assert len(api.get(following.replace("limit=1", "limit=9"))[1]["results"]) == 5
 
 
-def test_a_customer_is_added_then_updated_field_by_field(desk):
+def test_a_customer_is_added_updated_field_by_field_exported_and_erased(desk):
     shop, lina = desk.api("shop"), {"external_id": "shop/7"}
     status, made = shop.post("/customers", lina | {"name": "Lina", "context": {"tier": "premium"}})
     assert (status, shop.post("/customers", lina | {"email": "lina@example.com"})[0]) == (201, 200)
@@ -74,6 +76,12 @@ def test_a_customer_is_added_then_updated_field_by_field(desk):
     assert shop.get("/customers?external_id=other")[1]["results"] == []
     chat = shop.post("/conversations", {"customer": lina})[1]["id"]
     assert shop.get(f"/conversations/{chat}/context")[1]["tier"] == "premium"
+
+    officer, path = desk.api("privacy"), f"/customers/{made['id']}"
+    archive = ZipFile(BytesIO(in_process(officer).get(f"/api/v1{path}/export").getvalue()))
+    assert b"lina@example.com" in archive.read("customer.json")
+    assert officer.post(f"{path}/erase")[1]["conversations"] == 1
+    assert [shop.get(each)[0] for each in (path, f"/conversations/{chat}")] == [404, 404]
 
 
 def test_a_team_goes_in_as_yaml_through_the_gate_and_back(desk, model, monkeypatch):

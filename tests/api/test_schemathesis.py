@@ -54,7 +54,11 @@ def real(desk, settings):
 
     def real(path):
         values = {"id": ids.get(path.split("/")[3]), "slug": "shop", "number": 1, "order_id": "ORD-2"}
-        return {name: str(value) for name, value in values.items() if f"{{{name}}}" in path}
+        return {
+            name: value if isinstance(value, int) else str(value)
+            for name, value in values.items()
+            if f"{{{name}}}" in path
+        }
 
     return real
 
@@ -64,9 +68,11 @@ def test_generated_calls_get_answers_that_the_description_allows(desk, real):
     schema, succeeded = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", get_wsgi_application()), set()
     operations = [result.ok() for result in schema.get_all_operations()]
     for operation in operations:
-        cases = operation.as_strategy()
+        cases = operation.as_strategy(path_parameters=real(operation.path))
         if EXAMPLES > 3:
-            cases |= operation.as_strategy(generation_mode=schemathesis.GenerationMode.NEGATIVE)
+            cases |= operation.as_strategy(
+                path_parameters=real(operation.path), generation_mode=schemathesis.GenerationMode.NEGATIVE
+            )
 
         @given(cases)
         @hypothesis_settings(
