@@ -61,6 +61,7 @@ ROLES = {
         "review.view_dashboard",
     ],
     "shop": ["conversations.open_conversation", "orders.add_order", "orders.change_order"],
+    "privacy": ["conversations.view_customer", "privacy.export_customer", "privacy.erase_customer"],
     "monitor": ["monitoring.view_status"],
 }
 

@@ -5,6 +5,7 @@ from django.contrib import admin
 from agents_app.definitions.actions import import_team
 from support.accounts.singleton_admin import SingletonAdmin
 from support.approvals.models import ApproverLimit
+from support.connectors.models import HttpTool
 from support.conversations.models import Conversation, Tag
 from support.desk.models import CannedReply
 from support.knowledge.models import Article
@@ -26,6 +27,7 @@ def add_one_of_everything(desk):
     ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=100)
     CannedReply.objects.create(shortcut="hi", text="Hello")
     Tag.objects.create(name="vip")
+    HttpTool.objects.create(name="track", description="Track it.", url=desk.url)
     endpoint = Endpoint.objects.create(name="Shop", url="http://127.0.0.1/hooks", is_paused=True)
     endpoint.deliveries.create(topic="webhook.test")
     case = add_case(desk.team, "Do my homework", blocked=True)

@@ -8,12 +8,13 @@ import pytest
 from django.core.management import call_command
 
 from tests.helpers.clients import fetch
+from tests.helpers.install import SECRET_KEY
 from tests.helpers.provider import answer, hand_off, refund
 
 PRODUCTION = {
     "DATABASE_URL": "postgresql://nobody@127.0.0.1:1/none",
     "REDIS_URL": "redis://127.0.0.1:1",
-    "SECRET_KEY": "k" * 40,
+    "SECRET_KEY": SECRET_KEY,
     "PUBLIC_URL": "https://support.example.com",
 }
 

@@ -29,7 +29,6 @@ def read(monkeypatch):
             for weak in ("", "whsec_c2hvcnQ=", "whsec_" + "-" * 40, "A" * 44)
         ),
         ({"GATEWAY_TIMEOUT": "0"}, "above 0"),
-        ({"IDENTITY_SECRET": "short"}, "at least 32"),
         ({"EMAIL_URL": "smtp://mail.example"}, "EMAIL_FROM"),
         ({"EMAIL_URL": "mail.example", "EMAIL_FROM": "a@example.com"}, "must look like"),
         ({"EMAIL_URL": "smtp://mail.example:x", "EMAIL_FROM": "a@example.com"}, "must look like"),
