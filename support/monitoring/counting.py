@@ -47,14 +47,14 @@ class Increments:
 
 def count_turns() -> int:
     """Count one batch, and return its size."""
-    waiting = Turn.at_stage(Turn.Stage.TO_COUNT)
-    if not waiting.exists():
+    if not Turn.is_any_at(Turn.Stage.TO_COUNT):
         return 0
     Budget.objects.get_or_create(pk=1)
     with transaction.atomic():
         # One process counts at a time. Turns only read this row, so none waits for it.
         if not Budget.objects.select_for_update(skip_locked=True):
             return 0
+        waiting = Turn.at_stage(Turn.Stage.TO_COUNT)
         free = waiting.select_for_update(skip_locked=True, of=["self"], no_key=True)
         turns = list(free.values_list(*_READ, *_CHARGE)[:BATCH])
         increments, fallback_of = Increments(), fallbacks()

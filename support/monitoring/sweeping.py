@@ -17,5 +17,5 @@ def keep_watch() -> None:
     deadline = time.monotonic() + COUNTING_SECONDS
     while count_turns() == BATCH and time.monotonic() < deadline:
         pass
-    if settings.TRACE_RECEIVER and Turn.at_stage(Turn.Stage.TO_EXPORT).exists():
+    if settings.TRACE_RECEIVER and Turn.is_any_at(Turn.Stage.TO_EXPORT):
         wake("support.monitoring.tasks.export_traces", "")

@@ -79,6 +79,11 @@ class Turn(models.Model):
         # SQLite uses a partial index only for a query that repeats its condition.
         return cls.objects.filter(PENDING, stage=stage).order_by("pk")
 
+    @classmethod
+    def is_any_at(cls, stage: int) -> bool:
+        # Not `exists`: with no order, statistics from a past backlog would have PostgreSQL read every turn.
+        return cls.at_stage(stage).values("pk").first() is not None
+
 
 class Verdict(models.Model):
     """What a reviewer thinks of a turn."""
