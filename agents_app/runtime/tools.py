@@ -19,6 +19,10 @@ ANSWER = "answer"
 """The key of a result that holds a consulted agent's words."""
 ARTICLES = "articles"
 """The key of a result that lists sources, each with a `title`, a `text` and perhaps a `url`."""
+REPLY = "reply"
+"""The key of a result that holds all that the shop said, which so cannot pose as an error or an article."""
+CHANGE = "change"
+"""The key of a result that says where a requested change stands."""
 
 
 class StopTurn(Exception):

@@ -53,7 +53,7 @@ class Replay:
             given = self.model.said_by("tool", number)[-len(calls) :]
             for call, result in zip(calls, map(json.loads, given), strict=True):
                 if is_change(call.name):
-                    self.check("changes that the model was told wait", result.get("status"), "waiting")
+                    self.check("changes that the model was told wait", result.get("change"), "waiting")
                 else:
                     self.check("results given to the model as recorded", result.get("reply"), call.data)
         self._check_arrivals([call for call in turn.calls if not is_change(call.name)])

@@ -17,7 +17,7 @@ from django.utils.translation import gettext_noop
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
-from agents_app.runtime.tools import TOOLS
+from agents_app.runtime.tools import REPLY, TOOLS
 from agents_app.spec.base import MAX_NAME, MAX_SLUG, SLUG_PATTERN
 from agents_app.spec.references import SEND_REPLY
 from support.core.database import release_connection
@@ -25,7 +25,7 @@ from support.environment import plugins
 
 from .base import TOO_SLOW, Caller, Connector, Outcome, Request, Verdict, usual_terms
 from .models import DEFAULT_TIMEOUT, MAX_TIMEOUT, USUAL_IDENTIFIERS
-from .replies import REPLY, bounded, parsed, succeeded
+from .replies import bounded, parsed, succeeded
 
 logger = logging.getLogger(__name__)
 

@@ -8,10 +8,10 @@ from typing import Any
 import jmespath  # type: ignore[import-untyped]
 from django.utils.translation import gettext_noop
 
+from agents_app.runtime.tools import REPLY
+
 from .base import Outcome, Verdict
 
-REPLY = "reply"
-"""All that the shop says stays under this key, so that it cannot pose as an error or as an article."""
 MAX_KEPT_CHARACTERS = 8000
 MAX_DEPTH = 30
 _TOO_LARGE = gettext_noop("The reply is over %(limit)s characters. Ask for less, or keep a smaller part.")

@@ -10,6 +10,7 @@ from uuid import uuid5
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
+from agents_app.runtime.tools import CHANGE
 from agents_app.runtime.values import Kind
 from support.approvals.models import Approval
 from support.conversations.models import Conversation
@@ -95,4 +96,4 @@ def _reasons_to_wait(change: Change, tool: Connector, earlier: list[Change]) -> 
 
 def standing(status: str) -> dict[str, Any]:
     """For a model."""
-    return {"status": str(status)} | ({"note": _MEANINGS[status]} if status in _MEANINGS else {})
+    return {CHANGE: str(status)} | ({"note": _MEANINGS[status]} if status in _MEANINGS else {})

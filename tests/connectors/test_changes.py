@@ -44,7 +44,7 @@ def test_a_change_waits_beside_refunds_and_what_was_approved_is_sent_once(desk, 
     ApproverLimit.objects.create(approver=desk.olga, currency="USD", amount=1)
     chat, change = ask_to_cancel(desk, reason="<b>Too late</b>")
     assert ask_to_cancel(desk, chat=chat, reason="<b>Too late</b>")[1] == change
-    assert (change.status, shop.received, results(chat)[0]["status"]) == ("waiting", [], "waiting")
+    assert (change.status, shop.received, results(chat)[0]["change"]) == ("waiting", [], "waiting")
 
     HttpTool.objects.filter(name="cancel").update(url=f"{shop.url}/edited/{{order_id}}", method="DELETE")
     olga = browser_of(desk.olga)
@@ -171,9 +171,12 @@ def test_rejection_reminders_expiry_and_redaction(desk, shop, ready, mailbox):
     assert "- Cancel order …. Expires" in mailbox.letters["olga@example.com"][0]
     expire(expired.approval_id)
     chat, redacted = ask_to_cancel(desk, "Z-77", reason="My diagnosis")
+    shop.will(Says({"order": {"note": "My diagnosis"}}))
+    desk.model.will(call("track", order_id="A-1"), call("get_changes"), "It waits.")
+    chat.ask("Any news?")
     redact_message(chat.id, 1, by=desk.remy)
     settle()
     assert list(map(status, (rejected, expired, redacted))) == ["rejected", "expired", "withdrawn"]
     assert [text for text in ("diagnosis", "Z-77") if text in everything_stored()] == []
-    assert list(Event.objects.filter(conversation=chat.id).values_list("seq", flat=True)) == [*range(1, 8)]
-    assert shop.received == []
+    assert list(Event.objects.filter(conversation=chat.id).values_list("seq", flat=True)) == [*range(1, 13)]
+    assert [request.method for request in shop.received] == ["GET"]

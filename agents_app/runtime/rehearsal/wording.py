@@ -5,7 +5,7 @@ from typing import Any
 
 from agents_app.guardrails.language import Language
 
-from ..tools import ANSWER
+from ..tools import ANSWER, CHANGE, REPLY
 from .chat import Call
 
 _GLOSSARY = {
@@ -41,6 +41,7 @@ _REFUND_STATES = {
 _ERRORS = {
     "order_not_found": ("I can't find order **{}** on your account.", "您的账户下没有找到订单 **{}**。"),
     "email_needed": ("You are not signed in.", "您尚未登录。"),
+    "sign_in_needed": ("Please sign in at the shop for that.", "请先登录商城再办理。"),
     "order_needed": ("You are not signed in. Please name the order.", "您尚未登录，请提供订单号。"),
     "no_match": ("I can't find order **{}** with that address.", "没有找到与该邮箱对应的订单 **{}**。"),
     "too_many_tries": (
@@ -141,6 +142,12 @@ class Wording:
             return self._say(*_ERRORS.get(str(result["error"]), _FAILED)).format(order)
         if ANSWER in result:
             return str(result[ANSWER])
+        if CHANGE in result:
+            return self._say(
+                "I have requested that. The outcome will appear here.", "已为您提交申请，结果会显示在这里。"
+            )
+        if isinstance(result.get(REPLY), dict):
+            return self._listed(result[REPLY], order)
         if "ticket" in result:
             return self._say(*_TICKET).format(result["ticket"])
         if order and "amount" in result and result.get("status") in _REFUND_STATES:
@@ -148,6 +155,9 @@ class Wording:
         if "refunds" in result and "status" not in result:
             refunds = [self._refund(result | refund) for refund in result["refunds"]]
             return "\n\n".join(refunds) or self._say("I can see no refunds for you.", "您目前没有退款记录。")
+        return self._listed(result, order)
+
+    def _listed(self, result: dict[str, Any], order: str | None) -> str:
         if order:
             heading = self._say("Here is order **{}**:", "订单 **{}** 的情况如下：").format(order)
         else:

@@ -37,7 +37,7 @@ DIFFERENCES_SHOWN = 200
 _TABS: dict[str, tuple[Any, Q]] = {
     "waiting": (pgettext_lazy("refund", "Waiting"), REFUND_WORK["waiting"]),
     "to-pay": (gettext_lazy("To pay"), REFUND_WORK["to-pay"]),
-    "failed": (pgettext_lazy("refund", "Failed"), REFUND_WORK["failed"]),
+    "failed": (pgettext_lazy("change", "Failed"), REFUND_WORK["failed"]),
     "done": (pgettext_lazy("refund", "Decided"), ~Q(status=Status.FLAGGED)),
 }
 
