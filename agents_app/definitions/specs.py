@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
 from agents_app.spec import context
@@ -14,6 +15,7 @@ from agents_app.spec.team import TeamSpec
 from agents_app.spec.validation import InvalidTeam, parse_team
 
 from .models import Consultation, ContextField, Handoff, Part, Provider, Release, Team
+from .prepared import prepared
 from .tools import known_tools
 
 
@@ -121,5 +123,14 @@ def has_unpublished_changes(team: Team) -> bool:
 
 def live_team(slug: str = "") -> Team | None:
     """The published team with this slug or, given none, the oldest published team."""
-    teams = Team.objects.filter(live_release__isnull=False)
-    return (teams.filter(slug=slug) if slug else teams).first()
+    return next(iter(_named(slug) if slug else _oldest()), None)
+
+
+@prepared
+def _named(slug: str) -> QuerySet[Team]:
+    return Team.objects.filter(live_release__isnull=False, slug=slug)
+
+
+@prepared
+def _oldest() -> QuerySet[Team]:
+    return Team.objects.filter(live_release__isnull=False).order_by("pk")[:1]

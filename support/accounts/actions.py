@@ -12,6 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from agents_app.definitions.prepared import prepared
 from support.core.errors import Refused
 
 from .models import ApiKey, AuditEntry
@@ -81,13 +82,18 @@ def revoke_api_key(key: ApiKey, *, by: User | None = None) -> None:
 def account_for_key(key: str) -> tuple[User, set[str]] | None:
     """The key's account, and the permissions that its roles give it."""
     digest, now = _digest(key), timezone.now()
-    owner = User.objects.filter(api_keys__digest=digest, is_active=True)
-    rows = list(owner.annotate(role=F("groups__name"), used_at=F("api_keys__last_used_at")))
+    rows = _owner_in_each_role(digest)
     if not rows:
         return None
     if rows[0].used_at is None or rows[0].used_at < now - USE_NOTED_EVERY:
         ApiKey.objects.filter(digest=digest).update(last_used_at=now)
     return rows[0], {permission for row in rows for permission in ROLES.get(row.role, ())}
+
+
+@prepared
+def _owner_in_each_role(digest: str) -> QuerySet[Any]:
+    owner = User.objects.filter(api_keys__digest=digest, is_active=True)
+    return owner.annotate(role=F("groups__name"), used_at=F("api_keys__last_used_at"))
 
 
 def _digest(key: str) -> str:

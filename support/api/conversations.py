@@ -77,15 +77,14 @@ def open_conversation(request: ApiRequest, body: ConversationIn) -> Any:
     if body.thread and not body.channel:
         raise Refused("A `thread` needs a `channel`, such as `email`.")
     bridge = {"channel": body.channel, "thread": body.thread}
-    with transaction.atomic():
-        customer, _ = body.customer.store()
-        try:
-            with transaction.atomic():
-                conversation = actions.open_conversation(
-                    customer, team, context=body.context, proof=Proof.API, **bridge
-                )
-        except IntegrityError:
-            return Status(200, _socket(request, customer.conversations.get(**bridge)))
+    try:
+        with transaction.atomic():
+            customer, _ = body.customer.store()
+            conversation = actions.open_conversation(
+                customer, team, context=body.context, proof=Proof.API, **bridge
+            )
+    except IntegrityError:
+        return Status(200, _socket(request, body.customer.store()[0].conversations.get(**bridge)))
     return Status(201, _socket(request, conversation))
 
 

@@ -11,8 +11,10 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import Error as DatabaseError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from agents_app.definitions.prepared import prepared
 from support.conversations.actions import post_customer_message
 from support.conversations.customer_view import Frame
 from support.conversations.markup import draft_html
@@ -214,8 +216,15 @@ def _spoken(language: str, action: Callable[..., Any], *arguments: Any) -> None:
         action(*arguments)
 
 
+@prepared
+def _conversation(pk: UUID) -> QuerySet[Conversation]:
+    return Conversation.objects.filter(pk=pk)
+
+
 def _read_after(conversation_id: UUID, cursor: int) -> Notice:
-    conversation = Conversation.objects.get(pk=conversation_id)
+    if not (found := _conversation(conversation_id)):
+        raise Conversation.DoesNotExist
+    [conversation] = found
     after = min(cursor, conversation.last_seq)
     through = min(after + REPLAY_PAGE, conversation.last_seq)
     events = list(conversation.events.filter(seq__gt=after, seq__lte=through)) if through > after else []

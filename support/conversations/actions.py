@@ -4,10 +4,12 @@ from uuid import UUID
 
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from agents_app.definitions.models import Team
+from agents_app.definitions.prepared import insert, prepared
 from agents_app.definitions.specs import release_spec
 from agents_app.guardrails.folding import is_blank
 from agents_app.guardrails.language import detect_language
@@ -49,7 +51,7 @@ def open_conversation(
         spec = release_spec(release.digest)
         standing = fitting_updates(spec, customer.context, "shop")
         conversation.context = _from_the_shop(conversation, spec, {**standing, **(context or {})})
-    conversation.save(force_insert=True)
+    insert(conversation)
     return conversation
 
 
@@ -135,7 +137,12 @@ def post_note(conversation_id: UUID, text: str, *, author: User, client_id: UUID
 
 def _already_sent(conversation: Conversation, client_id: UUID | None) -> Event | None:
     return (
-        conversation.events.filter(client_id=client_id).first()
+        next(iter(_sent_as(conversation.pk, client_id)), None)
         if client_id and conversation.last_seq
         else None
     )
+
+
+@prepared
+def _sent_as(conversation_id: UUID, client_id: UUID) -> QuerySet[Event]:
+    return Event.objects.filter(conversation=conversation_id, client_id=client_id)

@@ -6,8 +6,10 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext
 
+from agents_app.definitions.prepared import prepared
 from agents_app.definitions.specs import shop_fields
 from agents_app.guardrails.masking import mask, mask_data
 from agents_app.spec.context import as_text
@@ -17,12 +19,13 @@ from support.core.errors import Refused
 from .models import Customer
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def upsert_customer(
     external_id: str, *, name: str | None, email: str | None, context: Mapping[str, Any] | None
 ) -> tuple[Customer, bool]:
     """None keeps what is stored. Also says whether the customer is new."""
-    customer, is_new = Customer.objects.get_or_create(external_id=external_id)
+    found = _known_as(external_id)
+    customer, is_new = (found[0], False) if found else Customer.objects.get_or_create(external_id=external_id)
     changes: dict[str, Any] = {}
     if name is not None:
         changes["name"] = mask(name)[:200]
@@ -35,6 +38,11 @@ def upsert_customer(
         vars(customer).update(changes)
         customer.save(update_fields=changes)
     return customer, is_new
+
+
+@prepared
+def _known_as(external_id: str) -> QuerySet[Customer]:
+    return Customer.objects.filter(external_id=external_id)
 
 
 def _checked_address(address: str) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 
+from agents_app.definitions.prepared import prepared
 from agents_app.runtime.context import advance
 from agents_app.runtime.tools import StopTurn
 from agents_app.runtime.values import Entry, Kind, ModelInput, Outcome, Step, ToolStarted, now
@@ -31,6 +33,11 @@ class Stale(StopTurn):
 
 class Superseded(StopTurn):
     """The customer has written again, and nothing has been shown or done yet."""
+
+
+@prepared
+def _standing(pk: UUID) -> QuerySet[Conversation, tuple[int, int]]:
+    return Conversation.objects.filter(pk=pk).values_list("epoch", "last_customer_seq")
 
 
 @dataclass
@@ -77,8 +84,7 @@ class Attempt:
             raise Superseded
 
     def check_now(self) -> None:
-        conversation = Conversation.objects.filter(pk=self.claim.conversation_id)
-        self.check(*conversation.values_list("epoch", "last_customer_seq").first() or ERASED)
+        self.check(*next(iter(_standing(self.claim.conversation_id)), ERASED))
 
     def lock(self) -> Conversation:
         """Begin a write. The conversation comes back as the pending entries leave it."""

@@ -8,11 +8,12 @@ from uuid import UUID, uuid4
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from agents_app.definitions.endpoints import load_endpoints
+from agents_app.definitions.prepared import prepared
 from agents_app.definitions.specs import release_spec
 from agents_app.definitions.tools import own_tools_of
 from agents_app.guardrails.language import Language
@@ -20,7 +21,7 @@ from agents_app.runtime.history import FLOOD_WINDOW, FRESH_STARTS, WINDOW_ENTRIE
 from agents_app.runtime.values import Context, Entry, Escalation, Kind, Transcript
 from agents_app.spec.team import TeamSpec
 from support.conversations.log import append_events, lock_with_release
-from support.conversations.models import Conversation
+from support.conversations.models import Conversation, Event
 from support.conversations.ownership import queue_for_a_person, stop_turn
 from support.conversations.pausing import divert_to_people
 from support.conversations.text import spared_by_rules
@@ -33,6 +34,7 @@ LEASE = timedelta(seconds=8)
 MAX_LOST_LEASES = 3
 MAX_EVENTS_READ = 500
 WAKE_UP_GRACE = timedelta(seconds=1)
+_LINE = ("kind", "text", "author", "data", "seq", "at")
 
 
 @dataclass(frozen=True)
@@ -128,14 +130,21 @@ def _read_transcript(conversation: Conversation, spec: TeamSpec) -> Transcript:
     """All that is unanswered, and enough before it to fill the history window."""
     start = min(conversation.answered_through, conversation.last_seq - WINDOW_ENTRIES * 3 // 2)
     oldest = conversation.last_seq - MAX_EVENTS_READ
-    is_wanted = Q(seq__gt=max(start, oldest))
+    rows = _lines_after(conversation.pk, start := max(start, oldest))
+    is_wanted = Q()
     if "flood" in spec.rule_kinds:  # It counts the last minute's messages, however many lines they took.
         is_wanted |= Q(seq__gt=oldest, at__gte=timezone.now() - FLOOD_WINDOW * 2)
     if any(route.to_person and not route.reads_words for route in spec.routes):  # A hand-back pauses it.
         is_wanted |= Q(kind__in=FRESH_STARTS)
-    rows = conversation.events.filter(is_wanted).values_list("kind", "text", "author", "data", "seq", "at")
+    if is_wanted and start > 0:
+        rows[:0] = conversation.events.filter(is_wanted, seq__lte=start).values_list(*_LINE)
     entries = tuple(Entry(*row) for row in rows)
     return Transcript(entries, conversation.answered_through, conversation.screened_through)
+
+
+@prepared
+def _lines_after(conversation_id: UUID, seq: int) -> QuerySet[Event, Any]:
+    return Event.objects.filter(conversation=conversation_id, seq__gt=seq).values_list(*_LINE)
 
 
 def renew_leases(epochs: Mapping[UUID, int]) -> dict[UUID, tuple[int, int]]:

@@ -8,8 +8,10 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import QuerySet
 from pydantic import BaseModel
 
+from agents_app.definitions.prepared import prepared
 from agents_app.runtime.tools import ARTICLES, Handler, Handlers, ToolSpec, as_data
 from support.connectors.base import Caller, Connector, Outcome, Request, caller_for
 from support.connectors.models import Change
@@ -47,6 +49,11 @@ _ALREADY_REQUESTED = (
     "Nothing new was requested: this is the refund already made on this order for the customer's message. "
     "If they are owed more, ask them to confirm the rest, and request it then."
 )
+
+
+@prepared
+def _refunds_on(order_id: int) -> QuerySet[Refund]:
+    return Refund.objects.filter(order=order_id).order_by("created_at")
 
 
 class Tools(ABC):
@@ -139,7 +146,7 @@ class Tools(ABC):
         return list(rows.select_related("order").order_by("-created_at")[:REFUNDS_LISTED])
 
     def ledger_of(self, order: Order) -> list[Refund]:
-        return list(order.refunds.order_by("created_at"))
+        return _refunds_on(order.pk)
 
     def own_order(self, number: str) -> Order:
         if self.customer_id and (order := find_order(self.customer_id, number)):

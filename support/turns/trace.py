@@ -1,6 +1,7 @@
 import logging
 from datetime import datetime
 
+from agents_app.definitions.prepared import insert
 from agents_app.runtime.values import Step, milliseconds_since
 from support.budgets.charges import charge_for
 
@@ -21,7 +22,7 @@ def store_trace(
     raw_calls: str | None = None,
 ) -> None:
     tokens, cost = charge_for(steps, claim.context.endpoints)
-    turn = Turn.objects.create(
+    turn = Turn(
         key=claim.key,
         stage=Turn.Stage.TO_COUNT,
         charged_tokens=tokens,
@@ -40,4 +41,5 @@ def store_trace(
         answered_before=claim.transcript.answered_through,
         raw_calls=raw_calls,
     )
+    insert(turn)
     logger.info("A turn has ended.", extra={"figures": {name: getattr(turn, name) for name in _LOGGED}})
