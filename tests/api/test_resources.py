@@ -99,6 +99,9 @@ def test_a_team_goes_in_as_yaml_through_the_gate_and_back(desk, model, monkeypat
         return api.get(f"/teams/test/publications/{started['id']}")[1]
 
     assert put(b"slug: [")[1]["detail"].startswith("Line 1")
+    for awkward in (r"\0", r"\ud800"):
+        text = dump_team(team(triage={"instructions": "HERE"})).replace("HERE", f'"a{awkward}"')
+        assert put(text.encode())[0] == 422
     assert [put(team(), "/teams/shop/yaml")[0], put(team())[0], put(team())[0]] == [422, 201, 200]
     assert in_process(api).get("/api/v1/teams/test/yaml").text == dump_team(team())
     assert api.post("/teams/test/publish", {"version": "stale"})[1]["code"] == "invalid_team"

@@ -1,4 +1,4 @@
-"""Every call in the OpenAPI file, with generated input. FUZZ_EXAMPLES=300 makes it a long run."""
+"""Every call in the OpenAPI file, with generated input. FUZZ_EXAMPLES=50 makes it a long run."""
 
 import json
 import os

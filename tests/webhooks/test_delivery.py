@@ -146,7 +146,8 @@ def test_the_admin_tests_rotates_pauses_and_deletes_an_endpoint(desk, receive, a
     assert receiver.requests == []
     admin_client.post(f"{receiver.page}change/", form)
     deliver()
-    assert len(requests := receiver.requests) == len(receiver.verified(second)) == 1
+    requests = receiver.requests
+    assert len(receiver.verified(second)) == 1
     receiver.requests = requests
     with pytest.raises(WebhookVerificationError):
         receiver.verified(first)

@@ -1,4 +1,5 @@
 import json
+from typing import Any
 
 from django.db import migrations
 
@@ -7,14 +8,14 @@ from support.accounts.sealing import seal, unseal
 VERBS = {1: "added", 2: "changed", 3: "deleted"}
 
 
-def changed_fields(message):
+def changed_fields(message: str) -> list[str]:
     try:
         return [name for part in json.loads(message) for name in part.get("changed", {}).get("fields", ())]
     except ValueError:
         return []
 
 
-def merge_the_admins_log(apps, schema_editor):
+def merge_the_admins_log(apps: Any, schema_editor: Any) -> None:
     """Without the names of the objects, which may be customers'."""
     AuditEntry, LogEntry = apps.get_model("accounts.AuditEntry"), apps.get_model("admin.LogEntry")
     entries = []
