@@ -1,4 +1,5 @@
 from datetime import timedelta
+from uuid import uuid4
 
 import pytest
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.utils import timezone
 from agents_app.definitions.models import Provider
 from support.accounts.models import AuditEntry
 from support.budgets.models import Budget
+from support.connectors.models import Change
 from support.conversations.models import Conversation, Event
 from support.knowledge.models import Article
 from support.monitoring.models import Worker
@@ -47,8 +49,21 @@ def test_the_status_page_names_each_problem_and_where_to_mend_it(desk, model, ro
     Endpoint.objects.create(name="shop", url=desk.url, failing_since=long_ago)
     AuditEntry.objects.create(action="backup.made", at=long_ago)
     Budget.objects.create(pk=1, tokens_per_day=400)
+    blank = {"request_seq": 1, "epoch": 0, "arguments": {}, "request": {"method": "POST", "url": desk.url}}
+    blank |= {"tool": "cancel_order", "title": "Cancel the order"}
+    Change.objects.create(id=uuid4(), conversation_id=paid.id, status="unknown", moved_at=long_ago, **blank)
+    killed = Worker.objects.get()
+    killed.pk, killed.host, killed.pid, killed.seen_at = (
+        uuid4(),
+        "old",
+        7,
+        timezone.now() - timedelta(minutes=2),
+    )
+    killed.save()
     keep_watch()
     assert {name: text.replace("\xa0", " ") for name, text in problems(root).items()} == {
+        "workers": "old:7 has been silent for 2 minutes.",
+        "tools": "Stuck: 1, the oldest for 3 days.",
         "turns": "Waiting for a worker: 1, the oldest for 5 minutes.",
         "queue": "Waiting for a person: 3, the longest for 3 days.",
         "providers": "“main” is failing: HTTP 401.",
