@@ -10,7 +10,7 @@ from support.refunds.models import Difference, RefundSettings
 from support.refunds.reconciling import note_difference
 from support.refunds.restoring import HELD, MAY_BE_PAID
 from tests.backup.installs import command, empty_the_install
-from tests.helpers.desk import add_order
+from tests.helpers.desk import add_order, browser_of
 from tests.helpers.fake_stripe import FakeStripe
 
 from .ledger import APPROVE, ago, raise_by_hand, reasons, request, sent, status, sweep_after_the_lease
@@ -40,6 +40,7 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     assert not Conversation.objects.exclude(mail_due_at=None).exists()
     with pytest.raises(Refused, match="has not been compared"):
         set_paused(False, by=desk.olga)
+    assert "No payout is sent" in browser_of(desk.olga).get("/console/ledger/").text
     for _ in range(2):
         sweep_after_the_lease()
     assert list(map(status, (automatic, flagged, unpaid))) == ["paid", "paid", "flagged"]
