@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import F, JSONField, Value
+from django.test import override_settings
 
 from agents_app.definitions.models import Provider, Release
 from agents_app.definitions.secrets import encrypt
@@ -25,12 +26,11 @@ from support.refunds.models import Refund
 from support.review.models import SearchText
 from support.webhooks.models import Delivery
 from tests.helpers.desk import browser_of
-from tests.helpers.install import Install
 from tests.helpers.provider import refund
 from tests.privacy.planted import plant
 from tests.refunds.ledger import request
 
-from .installs import command, empty_the_install, every_row
+from .installs import command, empty_the_install, every_row, the_other_database
 
 # The first four are changed by a restore on purpose. PostgreSQL sorts a search's tokens.
 DIFFERENT = (
@@ -50,7 +50,8 @@ def add_awkward_values(desk):
     Canary.objects.create(release=release, baseline=release, final_tallies=Value(None, JSONField()))
     DeskSettings.objects.create(pk=1).hours.create(weekday=0, opens=time(9), closes=time(17, 0, 0, 5))
     Tag.objects.create(name="vip").conversations.set(Conversation.objects.all())
-    (gone := Customer.objects.create()).__class__.objects.filter(pk=gone.pk).delete()
+    gone = Customer.objects.create()
+    Customer.objects.filter(pk=gone.pk).delete()
     return gone.pk
 
 
@@ -78,12 +79,9 @@ def test_a_backup_made_while_chats_go_on_comes_back_whole_by_way_of_the_other_da
     for secret in (settings.SECRET_KEY, "sk-hidden", session):
         assert secret.encode() not in gzip.decompress(first.read_bytes())
 
-    other = Install(tmp_path)
-    if connection.vendor == "sqlite":
-        other.environment |= {"DATABASE_URL": postgres.create_database("restored"), "PUBLIC_URL": other.url}
-        other.environment |= {"REDIS_URL": "redis://127.0.0.1:9/0", "SECRET_KEY": "0123456789abcdef" * 4}
-    assert "cannot open the secrets of: provider “main”" in other.run("restore", first).stdout
-    other.run("backup", "second.backup")
+    with the_other_database(postgres, tmp_path), override_settings(SECRET_KEY="another"):
+        assert "cannot open the secrets of: provider “main”" in command("restore", first)
+        command("backup", tmp_path / "second.backup")
 
     desk.close()
     empty_the_install()
