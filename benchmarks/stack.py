@@ -1,3 +1,4 @@
+import os
 import secrets
 import tempfile
 from contextlib import ExitStack
@@ -19,8 +20,9 @@ def install_on(
         "RATE_LIMIT_FACTOR": "1000",
         "DATABASE_URL": "",
         "REDIS_URL": "",
-        # Whatever the caller's shell holds, a benchmark must reach no real gateway or inbox.
+        # Whatever the caller's shell holds, a benchmark must reach no real gateway, inbox, bucket or receiver.
         **dict.fromkeys(("REFUND_GATEWAY", "STRIPE_SECRET_KEY", "SHOP_REFUND_URL", "EMAIL_URL"), ""),
+        **{name: "" for name in os.environ if name.startswith(("OTEL_", "ATTACHMENTS_"))},
         # Without cached bytecode, each start of a process takes several times as long.
         "PYTHONDONTWRITEBYTECODE": "",
         "SECRET_KEY": secrets.token_hex(24),

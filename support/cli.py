@@ -12,7 +12,7 @@ Usage: switchboard COMMAND
 
   demo [--port N]                  try Switchboard with a demo shop
   serve [--host H] [--port N]      serve the chat, the console, the admin and the API
-  worker                           run turns and payouts (production)
+  worker [--check]                 run turns and payouts (production)
   migrate                          create or update the database (production)
   createsuperuser                  add the first member of staff
   team import FILE [--publish]     load a team from YAML; FILE may be a bundled team, such as shop

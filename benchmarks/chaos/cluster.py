@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[2]
 class Cluster:
     def __init__(self, stack: ExitStack, model_url: str) -> None:
         self.install, (self.postgres, self.redis) = install_on(stack, model_url, production=True)
-        self.install.environment["PYTHONPATH"] = str(ROOT)
+        self.install.environment |= {"PYTHONPATH": str(ROOT), "LOG_FORMAT": "text", "LOG_LEVEL": "warning"}
         self.workers: list[Supervised] = []
         self._stack = stack
         self._processes: list[Supervised] = []
