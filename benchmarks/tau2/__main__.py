@@ -106,7 +106,7 @@ def _start(stack: ExitStack, *, production: bool) -> Replay:
     key = install.run("apikey", "create", "replay", "--role=shop", "--role=approver").stdout.strip()
     install.serve()
     if production:
-        install.spawn("worker")
+        install.start("worker", ready="is running")
     return Replay(Api(install.url, key), model, shop)
 
 
