@@ -6,8 +6,15 @@ from django import forms
 from django.contrib.auth.forms import SetPasswordForm, UsernameField
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext_lazy
 
 from .factors import has_factor
+
+# Django has no Chinese for this message of its own, so our catalogue supplies it.
+_LACKING = ngettext_lazy(
+    "This password is too short. It must contain at least %d character.",
+    "This password is too short. It must contain at least %d characters.",
+)
 
 
 def _password(label: Any) -> forms.CharField:

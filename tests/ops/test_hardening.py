@@ -6,7 +6,8 @@ import re
 import httpx2
 import pytest
 from django.core.exceptions import ImproperlyConfigured
-from websockets.exceptions import InvalidStatus
+from django.test import Client
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from support.chat.models import ChatSettings
@@ -100,7 +101,7 @@ def test_only_a_trusted_proxy_says_where_a_request_is_from(desk, settings, monke
         assert stranger.get("/login/").headers["X-Frame-Options"] == "DENY"
 
 
-def test_a_socket_opens_from_our_pages_and_the_customers_also_from_allowed_sites_and_programs(desk, settings):
+def test_a_socket_opens_from_our_pages_and_the_customers_also_from_allowed_sites_and_programs(desk):
     ChatSettings.objects.create(pk=1, origins="https://shop.example")
     url = desk.url.replace("http", "ws") + socket_path(desk.chat().id)
 
@@ -115,8 +116,16 @@ def test_a_socket_opens_from_our_pages_and_the_customers_also_from_allowed_sites
     assert set(map(first_frame, ["http://shop.example", "http://127.0.0.1:1", "null"])) == {
         "forbidden_origin"
     }
+    assert "X-Frame-Options" not in Client().get("/chat/frame/?origin=https://shop.example").headers
     with pytest.raises(InvalidStatus, match="403"):
         staff_socket(desk, browser_of(desk.olga), "ws/console", "https://shop.example").__enter__()
+
+
+def test_a_frame_past_the_limit_closes_its_socket(desk):
+    chat = desk.chat()
+    with pytest.raises(ConnectionClosed, match="1009"):  # noqa: PT012 - Either step may be the one to find out.
+        chat.send("x" * 2**21)
+        chat.until("message")
 
 
 def test_a_socket_whose_conversation_is_deleted_is_turned_away(desk):
