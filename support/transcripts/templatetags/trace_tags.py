@@ -14,6 +14,7 @@ _KINDS = Phrasebook(
     pgettext_lazy("kind of event", "Agent"),
     pgettext_lazy("kind of event", "Operator"),
     pgettext_lazy("kind of event", "Refund"),
+    pgettext_lazy("kind of event", "Change"),
     pgettext_lazy("kind of event", "Handoff"),
     pgettext_lazy("kind of event", "Tool call"),
     pgettext_lazy("kind of event", "Context"),
