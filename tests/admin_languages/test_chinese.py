@@ -55,7 +55,7 @@ def test_an_edit_is_stored_in_english_and_shown_in_either_language(desk, browser
     assert "Saved in the admin by boss" in page
 
 
-def test_every_place_in_a_diff_and_every_tool_has_a_translation():
+def test_every_place_in_a_diff_and_every_tool_has_a_translation(db):
     places = {change.place for change in changes_between(None, SHOP)}
     with translation.override("zh-hans"):
         assert [place for place in places if PLACES.translate(place) == place] == []
