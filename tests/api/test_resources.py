@@ -35,7 +35,8 @@ def test_every_list_pages_in_a_stable_order_at_a_fixed_cost(desk):
         asked = {"id": str(uuid4()), "order": add_order(customer, f"N-{number}").number, "amount": "900"}
         made = [api.post("/refunds", asked | {"reason": "Broken"}) for _ in range(2)]
         assert (made[0], made[0][1]["status"]) == (made[1], "flagged")
-        desk.run_team(team(triage={"instructions": f"Version {number}"}))
+    for spec in (team(), team(triage=KIND)):
+        desk.run_team(spec)
     Conversation.objects.exclude(pk=first).update(created_at=now + timedelta(seconds=9))  # A tie.
     client = in_process(api)
     lists = {"conversations": 3, "customers": 2, "orders": 2, "refunds": 2, "approvals": 2, "teams": 2}

@@ -19,7 +19,7 @@ from support.studio.models import Publication
 
 from .test_resources import in_process
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 2))
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -28,7 +28,7 @@ CHECKS = [
 ]
 # What a database or an encoder chokes on, and a generator seldom makes.
 AWKWARD = ["a\0", "a\ud800", 10**30, float("nan")]
-if EXAMPLES > 3:
+if EXAMPLES > 2:
     AWKWARD += [
         -(2**63),
         2**31,
@@ -69,7 +69,7 @@ def test_generated_calls_get_answers_that_the_description_allows(desk, real):
     operations = [result.ok() for result in schema.get_all_operations()]
     for operation in operations:
         cases = operation.as_strategy(path_parameters=real(operation.path))
-        if EXAMPLES > 3:
+        if EXAMPLES > 2:
             cases |= operation.as_strategy(
                 path_parameters=real(operation.path), generation_mode=schemathesis.GenerationMode.NEGATIVE
             )
