@@ -98,7 +98,7 @@ def model(monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def live_url(django_db_setup):
+def live_url(django_db_setup, django_db_blocker):
     """The real server, on a thread. Tests sweep and beat by hand, so that they decide when."""
     housekeeping.INTERVAL_SECONDS = 3600
     listener, web = server.listen("127.0.0.1", 0), server.make_server()
@@ -106,8 +106,9 @@ def live_url(django_db_setup):
     thread.start()
     eventually(lambda: web.started, 30)
     yield server.address_of(listener)
-    web.should_exit = True
-    thread.join()
+    with django_db_blocker.unblock():  # It signs off in the database.
+        web.should_exit = True
+        thread.join()
 
 
 @pytest.fixture

@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 from django.db import connection
 
+from agents_app.definitions.prepared import prepared
 from support.conversations import log
 from support.core.errors import Refused
 
@@ -18,7 +19,8 @@ def without_row_locks():
     """For a race's control."""
     with (
         patch("django.db.models.QuerySet.select_for_update", lambda rows, **_: rows),
-        patch.object(log, "_locking_sql", log._locking_sql.__wrapped__),
+        patch.object(log, "_alone", prepared(log._alone.__wrapped__)),
+        patch.object(log, "_with_release", prepared(log._with_release.__wrapped__)),
     ):
         yield
 
