@@ -20,7 +20,7 @@ def install_on(
         "RATE_LIMIT_FACTOR": "1000",
         "DATABASE_URL": "",
         "REDIS_URL": "",
-        # Whatever the caller's shell holds, a benchmark must reach no real gateway, inbox, bucket or receiver.
+        # Whatever the caller's shell holds, a benchmark must reach no real outside service.
         **dict.fromkeys(("REFUND_GATEWAY", "STRIPE_SECRET_KEY", "SHOP_REFUND_URL", "EMAIL_URL"), ""),
         **{name: "" for name in os.environ if name.startswith(("OTEL_", "ATTACHMENTS_"))},
         # Without cached bytecode, each start of a process takes several times as long.

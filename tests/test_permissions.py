@@ -134,7 +134,7 @@ SOCKETS = {
     },
 }
 _STOCK = re.compile(
-    r"admin/(?!studio|password)\w+/(\w+)/(|add/|<path:object_id>/(?:|history/|delete/|change/))"
+    r"admin/(?!studio|status|password)\w+/(\w+)/(|add/|<path:object_id>/(?:|history/|delete/|change/))"
 )
 
 
