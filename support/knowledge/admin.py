@@ -12,6 +12,8 @@ from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.models import Team
 from agents_app.runtime.values import Kind
+from support.accounts.access import require
+from support.accounts.actions import audit
 from support.conversations.markup import message_html
 from support.core.errors import Refused
 
@@ -80,6 +82,15 @@ class ArticleAdmin(admin.ModelAdmin):
                 result = import_articles(form.cleaned_data["sources"], form.cleaned_data["team"])
             except Refused as refusal:
                 form.add_error(None, str(refusal))
+            else:
+                user = require(request)
+                audit(
+                    "articles.imported",
+                    user,
+                    actor=user,
+                    added=len(result.added),
+                    updated=len(result.updated),
+                )
         return self._page(request, "import", title=gettext("Import articles"), form=form, result=result)
 
     def try_view(self, request: HttpRequest) -> HttpResponse:
