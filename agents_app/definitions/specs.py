@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.utils.translation import gettext
 
+from agents_app.runtime.tools import TOOLS
 from agents_app.spec import context
 from agents_app.spec.output import output_fields
 from agents_app.spec.references import Scope, check_references
@@ -72,8 +73,11 @@ def check_still_runs(spec: TeamSpec) -> None:
         raise InvalidTeam(
             gettext("The provider “%(name)s” must first be added in the admin again") % {"name": min(gone)}
         )
-    if lost := spec.tool_names.difference(known_tools()):
+    tools = known_tools()
+    if lost := spec.tool_names.difference(tools):
         raise InvalidTeam(gettext("The tool “%(name)s” must first be added again") % {"name": min(lost)})
+    if spec.tool_names.difference(TOOLS):  # Edited since, one may lack a field that a rule tests.
+        check_references(spec, tools=tools, providers=spec.providers)
 
 
 def draft_scope(team: Team) -> Scope:

@@ -81,6 +81,12 @@ def _url_faults(tool: HttpTool, names: list[str], required: list[str]) -> Iterat
     for name in names_in(parts.path):
         if name in names and name not in required:
             yield _("“%(name)s” is in the path, so it must be a required argument") % {"name": name}
+    # An argument could reword whom such a part names, and one that is not given would take the part away.
+    for part in (*parts.path.split("/"), *parts.query.split("&")):
+        if set(names_in(part)) & set(IDENTITY) and set(names_in(part)) & set(names):
+            yield _("A part that names the customer or the conversation may hold no argument: %(text)s") % {
+                "text": part
+            }
     keys = [key for key, _value in parse_qsl(parts.query, keep_blank_values=True)]
     if any(map(names_in, keys)):
         yield _("In the query, a placeholder may only be a value")

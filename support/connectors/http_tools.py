@@ -17,7 +17,7 @@ from support.core.errors import Refused
 from . import templates
 from .base import Caller, Connector, Outcome, Request, Verdict, too_long, usual_terms
 from .models import HttpTool
-from .replies import bounded, parsed, result_keys, succeeded
+from .replies import DOES_NOT_FIT, bounded, parsed, result_keys, succeeded
 
 MAX_URL_CHARACTERS = 4000
 MIN_SECRET_CHARACTERS = 6
@@ -27,6 +27,7 @@ IDENTITY_HEADERS = {"Switchboard-Customer": "customer.id", "Switchboard-Conversa
 _USUAL_HEADERS = {"user-agent": "Switchboard", "accept": "application/json"}
 _ANSWERED = gettext_noop("The shop answered with HTTP %(status)s.")
 _REDIRECTED = gettext_noop("The shop answered with a redirect (HTTP %(status)s), which is never followed.")
+_LISTS_ERRORS = gettext_noop("The shop answered with a success status, but its reply lists errors.")
 _KEY_CHANGED = gettext_noop("SECRET_KEY has changed. Enter the tool's secret headers again.")
 
 
@@ -88,7 +89,7 @@ class HttpConnector(Connector):
     def _outcome(self, status: int, text: str, problem: str, secrets: list[str]) -> Outcome:
         answered = _ANSWERED % {"status": status}
         if 200 <= status < 300:
-            return Outcome(Verdict.DONE, problem) if problem else succeeded(parsed(text), self.keep, secrets)
+            return Outcome(Verdict.DONE, problem) if problem else self._accepted(parsed(text), secrets)
         if 300 <= status < 400:  # A 303 may follow a change that has been made.
             return Outcome(Verdict.UNCLEAR, _REDIRECTED % {"status": status})
         if status in (401, 407):
@@ -98,6 +99,14 @@ class HttpConnector(Connector):
         if 400 <= status < 500:
             return Outcome(Verdict.REFUSED, answered, bounded(parsed(text), secrets) if text else {})
         return Outcome(Verdict.UNCLEAR, answered)
+
+    def _accepted(self, data: Any, secrets: list[str]) -> Outcome:
+        """GraphQL servers and log-in pages answer 200 to a change that they have not made."""
+        if self.has_effect and isinstance(data, dict) and data.get("errors"):
+            return Outcome(Verdict.UNCLEAR, _LISTS_ERRORS, bounded({"errors": data["errors"]}, secrets))
+        outcome = succeeded(data, self.keep, secrets)
+        is_in_doubt = self.has_effect and outcome.problem == DOES_NOT_FIT
+        return Outcome(Verdict.UNCLEAR, DOES_NOT_FIT) if is_in_doubt else outcome
 
 
 def secret_headers_in(stored: str) -> dict[str, str]:

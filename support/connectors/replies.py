@@ -15,7 +15,7 @@ from .base import Outcome, Verdict
 MAX_KEPT_CHARACTERS = 8000
 MAX_DEPTH = 30
 _TOO_LARGE = gettext_noop("The reply is over %(limit)s characters. Ask for less, or keep a smaller part.")
-_DOES_NOT_FIT = gettext_noop("The reply does not have the part that the tool keeps.")
+DOES_NOT_FIT = gettext_noop("The reply does not have the part that the tool keeps.")
 
 
 def parsed(text: str) -> Any:
@@ -43,9 +43,9 @@ def succeeded(data: Any, keep: str = "", secrets: Collection[str] = ()) -> Outco
     try:
         kept = jmespath.search(keep, data) if keep and data != "" else data
     except (TypeError, ValueError, ArithmeticError, RecursionError):  # Its own errors are ValueErrors.
-        return Outcome(Verdict.DONE, _DOES_NOT_FIT)
+        return Outcome(Verdict.DONE, DOES_NOT_FIT)
     if kept is None and data is not None:
-        return Outcome(Verdict.DONE, _DOES_NOT_FIT)
+        return Outcome(Verdict.DONE, DOES_NOT_FIT)
     if result := bounded(kept, secrets):
         return Outcome(Verdict.DONE, result=result)
     return Outcome(Verdict.DONE, _TOO_LARGE % {"limit": MAX_KEPT_CHARACTERS})

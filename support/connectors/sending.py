@@ -58,15 +58,15 @@ def send_change(change_id: UUID | str) -> None:
 def _due() -> QuerySet[Change]:
     """A conversation's changes go one at a time, oldest first: a new address, and then the shipping."""
     ahead = Change.objects.filter(
+        Q(status=Status.SENDING) | Q(status=Status.APPROVED, created_at__lt=OuterRef("created_at")),
         conversation=OuterRef("conversation"),
-        status__in=Change.UNDER_WAY,
-        created_at__lt=OuterRef("created_at"),
     )
+    is_next = Q(status=Status.SENDING) | ~Exists(ahead)
     # Its outcome must follow the reply in which the agent says that it is under way.
     in_its_turn = Q(
         conversation__lease_until__gt=timezone.now(), conversation__answered_through__lt=F("request_seq")
     )
-    return Change.objects.filter(~Exists(ahead), due_at__lte=timezone.now()).exclude(in_its_turn)
+    return Change.objects.filter(is_next, due_at__lte=timezone.now()).exclude(in_its_turn)
 
 
 def wake_due_changes() -> None:

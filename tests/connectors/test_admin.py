@@ -81,3 +81,7 @@ def test_teams_name_a_tool_and_it_can_neither_vanish_nor_break_under_them(desk, 
     root.post(page_of(track, "delete"), {"post": "yes"})
     with pytest.raises(InvalidTeam, match="“track” must first be added again"):
         roll_back(first, by=None)
+    track.save()
+    HttpTool.objects.filter(name="cancel").update(arguments=cancel.arguments.replace("reason", "why"))
+    with pytest.raises(InvalidTeam, match="reason"):  # Its rule would never match again.
+        roll_back(first, by=None)

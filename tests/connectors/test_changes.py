@@ -160,6 +160,22 @@ def test_nothing_is_sent_blindly_after_a_crash_a_restore_or_a_move(
     assert shop.received == other_shop.received == []
 
 
+def test_an_older_change_that_is_approved_late_waits_for_the_one_in_flight(desk, shop, ready, monkeypatch):
+    ready()
+    chat, older = ask_to_cancel(desk)
+    _, newer = ask_to_cancel(desk, "A-2", chat)
+    monkeypatch.setattr("support.connectors.ledger.wake", lambda *_: None)
+    decide(newer.approval, APPROVE, by=desk.olga)
+    claim = sending.claim_change(newer.pk)
+    decide(older.approval, APPROVE, by=desk.olga)
+    assert sending.claim_change(older.pk) is None
+    sending.record_outcome(claim, Outcome(Verdict.NOT_REACHED))
+    Change.objects.update(due_at=timezone.now())
+    sending.send_change(newer.pk)  # Neither waits for the other for ever.
+    sending.send_change(older.pk)
+    assert keys(shop) == [str(newer.pk), str(older.pk)]
+
+
 def test_rejection_reminders_expiry_and_redaction(desk, shop, ready, mailbox):
     ready()
     desk.olga.email = "olga@example.com"

@@ -104,6 +104,19 @@ def test_replies_are_bounded_and_go_nowhere_else(shop, other_shop, monkeypatch):
     assert "does not have the part" in send(unsaved("track", shop.url, keep="order.state")).problem
 
 
+def test_a_change_is_not_called_done_when_a_200_says_otherwise(shop):
+    row = unsaved("cancel", shop.url, method="POST", keep="data.cancelled")
+    for body, verdict, result in [
+        ({"data": {"cancelled": "A-1"}, "errors": []}, Verdict.DONE, {"reply": "A-1"}),
+        ({"data": {"cancelled": None}}, Verdict.UNCLEAR, {}),
+        (b"<h1>Please log in</h1>", Verdict.UNCLEAR, {}),
+        ({"errors": ["Shipped"], "margin": 0.4}, Verdict.UNCLEAR, {"reply": {"errors": ["Shipped"]}}),
+    ]:
+        shop.will(Says(body))
+        outcome = send(row)
+        assert (outcome.verdict, outcome.result) == (verdict, result)
+
+
 def schema(**parts):
     return json.dumps({"type": "object", "properties": parts})
 
@@ -119,6 +132,8 @@ def test_what_keeps_a_tool_from_being_saved(shop):
         ("url", "cannot be filled in", {"url": here + "/{{order_id}}"}),
         ("url", "must be a required", {"url": here + "/{reason}"}),
         ("url", "may only be a value", {"url": here + "/?{reason}=1"}),
+        ("url", "names the customer", {"url": here + "/?q=user:{customer.id},why:{reason}"}),
+        ("url", "names the customer", {"url": here + "/{customer.id}{order_id}/"}),
         ("url", "no argument may have that name", {"url": here + "/?Reason={customer.id}"}),
         ("arguments", "$ref", {"arguments": schema(a={"$ref": here})}),
         ("arguments", "pattern", {"arguments": schema(a={"type": "string", "pattern": "(a+)+$"})}),

@@ -1,10 +1,11 @@
-"""HTTP for gateways: one attempt, no redirects, and a bound on size and on total time."""
+"""HTTP for gateways, webhooks and traces: one attempt, no redirect or cookie, and bounds on size and time."""
 
 import threading
 import time
 from collections.abc import Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
+from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import httpx2
 
@@ -23,7 +24,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Faults:
-    """What staff are told. Each gateway words its own, since only whole sentences can be translated."""
+    """What staff are told. Each caller words its own, since only whole sentences can be translated."""
 
     slow: str
     unreachable: str
@@ -36,6 +37,7 @@ class Transport:
         self._client = httpx2.Client(
             # Nothing is unpacked, so a small answer cannot grow past the bound.
             headers={"Accept-Encoding": "identity", "User-Agent": "Switchboard"},
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),  # Receivers may share a host.
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=20),
             mounts={f"all://{host}": None for host in LOOPBACK},  # A proxy's loopback is not ours.
         )
