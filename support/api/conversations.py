@@ -17,7 +17,7 @@ from support.core.errors import Refused
 
 from .access import OPEN, VIEW, ApiRequest, Key
 from .customers import ContextValues, CustomerIn, CustomerName
-from .schemas import PAGE_SIZE, Input, Limit, Line, Page, narrowed, page_of
+from .schemas import PAGE_SIZE, Input, Limit, Line, Page, Whose, narrowed, page_of
 
 router = Router(tags=["conversations"], auth=Key(VIEW, OPEN))
 
@@ -91,7 +91,7 @@ def open_conversation(request: ApiRequest, body: ConversationIn) -> Any:
 @router.get("", response=Page[ConversationOut])
 def list_conversations(
     request: ApiRequest,
-    customer: Annotated[Line, Field(description="An `external_id`.")] = "",
+    customer: Annotated[Whose | None, Field(description="An `external_id`.")] = None,
     team: Line = "",
     channel: Channel = "",
     thread: Line = "",

@@ -9,7 +9,7 @@ from support.conversations.customers import upsert_customer
 from support.conversations.models import Customer
 
 from .access import OPEN, ApiRequest, Key
-from .schemas import PAGE_SIZE, Id, Input, Limit, Line, Page, narrowed, page_of
+from .schemas import PAGE_SIZE, Id, Input, Limit, Line, Page, Whose, narrowed, page_of
 
 router = Router(tags=["customers"], auth=Key("conversations.view_customer", OPEN))
 
@@ -45,7 +45,11 @@ class CustomerOut(CustomerName):
 
 @router.get("", response=Page[CustomerOut])
 def list_customers(
-    request: ApiRequest, external_id: Line = "", email: Line = "", after: Id = 0, limit: Limit = PAGE_SIZE
+    request: ApiRequest,
+    external_id: Whose | None = None,
+    email: Whose | None = None,
+    after: Id = 0,
+    limit: Limit = PAGE_SIZE,
 ) -> Any:
     """Oldest first, guests included."""
     customers = narrowed(Customer.objects, external_id=external_id, email__iexact=email, pk__gt=after)

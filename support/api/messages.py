@@ -61,9 +61,7 @@ def post_as_the_customer(request: ApiRequest, id: UUID, body: MessageIn) -> Any:
         event = Event.objects.get(conversation=id, client_id=client_id)
     else:
         event = actions.post_customer_message(id, body.text, client_id)
-    if event.kind != Kind.CUSTOMER:
-        raise Conflict("This `id` is taken. Choose another.")
-    return Status(201, customer_line(event))
+    return Status(201, customer_line(_ours(event, Kind.CUSTOMER)))
 
 
 @router.post("/{uuid:id}/replies", response={201: EventOut}, auth=Key(OPERATE))
@@ -73,16 +71,15 @@ def post_as_an_operator(request: ApiRequest, id: UUID, body: ReplyIn) -> Any:
     event = actions.post_operator_message(
         id, body.text, operator=request.auth.account, seen_through=body.seen_through, client_id=client_id
     )
-    return Status(201, _whole(event))
+    return Status(201, _whole(_ours(event, Kind.OPERATOR)))
 
 
 @router.post("/{uuid:id}/notes", response={201: EventOut}, auth=Key(OPERATE))
 def post_a_note(request: ApiRequest, id: UUID, body: NoteIn) -> Any:
     """For staff only, whoever has the conversation. Neither the customer nor any agent reads it."""
     client_id = _client_id(id, Kind.NOTE, body.id) if body.id else None
-    return Status(
-        201, _whole(actions.post_note(id, body.text, author=request.auth.account, client_id=client_id))
-    )
+    event = actions.post_note(id, body.text, author=request.auth.account, client_id=client_id)
+    return Status(201, _whole(_ours(event, Kind.NOTE)))
 
 
 @router.get("/{uuid:id}/messages", response=Page[EventOut])
@@ -106,6 +103,13 @@ def _client_id(conversation_id: UUID, kind: Kind, given: str) -> UUID:
         return UUID(given if kind == Kind.CUSTOMER else "")
     except ValueError:
         return uuid5(conversation_id, f"{kind} {given}")
+
+
+def _ours(event: Event, kind: Kind) -> Event:
+    """A customer chooses any UUID, so what passes for a repeat may be a line of another kind."""
+    if event.kind != kind:
+        raise Conflict("This `id` is taken. Choose another.")
+    return event
 
 
 def _whole(event: Event) -> dict[str, Any]:

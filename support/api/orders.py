@@ -14,7 +14,7 @@ from support.orders.pushed import Fields, upsert_orders
 from support.orders.stored import as_rows, as_text, stored_orders
 
 from .access import ApiRequest, Key
-from .schemas import PAGE_SIZE, Input, Limit, Line, Page, narrowed, one_of, page_of
+from .schemas import PAGE_SIZE, Input, Limit, Line, Page, Whose, narrowed, one_of, page_of
 
 router = Router(tags=["orders"], auth=Key("orders.view_order", "orders.change_order"))
 _WRITER = Key("orders.change_order")
@@ -85,7 +85,7 @@ class OrderOut(BaseModel):
 @router.get("", response=Page[OrderOut])
 def list_orders(
     request: ApiRequest,
-    customer_id: Line = "",
+    customer_id: Whose | None = None,
     status: OrderStatus | None = None,
     after: Line = "",
     limit: Limit = PAGE_SIZE,

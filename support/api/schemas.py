@@ -15,6 +15,8 @@ PAGE_SIZE = 100
 LAST_SEQ = 2**31 - 1
 
 Line = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Whose = Annotated[Line, Field(min_length=1)]
+"""A filter by customer. Taken for no filter, a blank would show one customer everyone's rows."""
 Prose = Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")]
 Number = Annotated[int, Field(ge=0, le=LAST_SEQ)]
 Id = Annotated[int, Field(ge=0, lt=2**53)]

@@ -15,7 +15,7 @@ from support.accounts.actions import audit
 from support.core.database import release_connection
 from support.core.errors import Conflict
 
-from .delivering import WAITS, record
+from .delivering import record
 from .models import Delivery, Endpoint
 from .payloads import body_of
 from .sending import Attempt, send
@@ -55,7 +55,7 @@ def rotate_secret(endpoint_id: int, *, by: User, seen: str) -> str:
 
 def send_test(endpoint: Endpoint) -> Attempt:
     """At once, and only once, even while the endpoint is paused."""
-    delivery = Delivery(endpoint=endpoint, topic=TEST, due_at=None, failures=len(WAITS))
+    delivery = Delivery(endpoint=endpoint, topic=TEST, due_at=None)
     body = body_of(delivery)
     release_connection()
     attempt = send(delivery, body)

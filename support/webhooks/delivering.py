@@ -19,6 +19,7 @@ from support.core.database import on_database_thread
 from .models import Delivery, Endpoint
 from .payloads import WITH_SUBJECTS, body_of
 from .sending import Attempt, send
+from .topics import TEST
 
 logger = logging.getLogger(__name__)
 
@@ -117,9 +118,15 @@ def _advance(delivery: Delivery, attempt: Attempt, now: datetime, spread: float)
     delivery.attempts = [*delivery.attempts, asdict(attempt)][-ATTEMPTS_KEPT:]
     if not attempt.problem:
         delivery.state, delivery.due_at = Delivery.State.DELIVERED, None
-    elif delivery.failures < len(WAITS):
+    elif _has_another_try(delivery, now):
         asked = min(timedelta(seconds=attempt.wait_seconds), LONGEST_WAIT_ASKED)
-        delivery.due_at = now + max(WAITS[delivery.failures] * spread, asked)
+        delivery.due_at = now + max(WAITS[min(delivery.failures, len(WAITS) - 1)] * spread, asked)
         delivery.failures += 1
     else:
         delivery.state, delivery.due_at = Delivery.State.FAILED, None
+
+
+def _has_another_try(delivery: Delivery, now: datetime) -> bool:
+    """Each recovery of its endpoint brings an attempt forward, so all could be spent within minutes."""
+    is_young = now < delivery.created_at + sum(WAITS, timedelta())
+    return delivery.topic != TEST and (delivery.failures < len(WAITS) or is_young)

@@ -16,7 +16,7 @@ WITH_SUBJECTS = Delivery.objects.select_related(
     "event__conversation__customer",
     "approval__conversation__customer",
     "approval__decided_by",
-    "approval__refund",
+    "approval__refund__order",
     "approval__change",
 )
 

@@ -4,7 +4,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.runtime.values import Kind
-from support.conversations.customer_view import customer_frame
+from support.conversations.customer_view import READ_AS_MESSAGES
 from support.conversations.models import Event
 
 TEST = "webhook.test"
@@ -42,11 +42,14 @@ _BY_KIND: dict[str, Topic] = {
 
 
 def topics_of(event: Event) -> list[Topic]:
-    """Beyond a conversation's start, nothing is told of a line that its customer may not see."""
+    """Beyond a conversation's start, nothing is told of a line that its customer may not see.
+
+    It renders nothing, since it runs while a batch of conversations is locked.
+    """
     topics = [Topic.STARTED] if event.seq == 1 else []
-    if frame := customer_frame(event):
-        if frame["type"] == "message":
-            topics.append(Topic.RECEIVED if event.kind == Kind.CUSTOMER else Topic.SENT)
-        if event.kind in _BY_KIND:
-            topics.append(_BY_KIND[event.kind])
+    if event.kind in READ_AS_MESSAGES:
+        topics.append(Topic.RECEIVED if event.kind == Kind.CUSTOMER else Topic.SENT)
+    is_of_a_note = event.kind == Kind.REVISION and event.data["message_kind"] not in Event.MESSAGE_KINDS
+    if event.kind in _BY_KIND and not is_of_a_note:
+        topics.append(_BY_KIND[event.kind])
     return topics

@@ -75,6 +75,13 @@ def test_a_customer_is_added_updated_field_by_field_exported_and_erased(desk):
     assert shop.get(f"/customers/{made['id']}") == (200, stored)
     assert shop.get("/customers?email=LINA@example.com")[1]["results"] == [stored]
     assert shop.get("/customers?external_id=other")[1]["results"] == []
+    for blank in (
+        "/customers?external_id=",
+        "/customers?email=%20",
+        "/orders?customer_id=",
+        "/conversations?customer=",
+    ):
+        assert shop.get(blank)[0] == 422
     chat = shop.post("/conversations", {"customer": lina})[1]["id"]
     assert shop.get(f"/conversations/{chat}/context")[1]["tier"] == "premium"
 

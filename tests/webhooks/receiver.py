@@ -4,45 +4,30 @@ import json
 import re
 import threading
 from collections import deque
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from standardwebhooks import Webhook
 
 from support.webhooks.models import Endpoint
 from support.webhooks.sweeping import wake_due_webhooks
+from tests.helpers.back_end import BackEnd, Says
 from tests.helpers.desk import settle
 
 ENDPOINTS = "/admin/webhooks/endpoint/"
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        receiver = self.server.receiver
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        receiver.requests.append((dict(self.headers), body))
-        receiver.may_answer.wait(20)
-        status, headers = receiver.answers.popleft() if receiver.answers else (receiver.status, {})
-        with suppress(OSError):
-            self.send_response(status)
-            for name, value in (headers | {"Content-Length": len(body)}).items():
-                self.send_header(name, str(value))
-            self.end_headers()
-            self.wfile.write(body)  # As a careless receiver's error page would.
-
-    def log_message(self, *args):
-        pass
-
-
-class Receiver:
+class Receiver(BackEnd):
     def __init__(self):
+        super().__init__()
         self.requests, self.answers, self.status = [], deque(), 200
         self.may_answer = threading.Event()
         self.may_answer.set()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.receiver = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/hooks/T0/B0/s3cr3t"
-        threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
+        self.url += "/hooks/T0/B0/s3cr3t"
+
+    def answer(self, request):
+        self.requests.append((dict(request.headers), request.body))
+        self.may_answer.wait(20)
+        status, headers = self.answers.popleft() if self.answers else (self.status, {})
+        return Says(request.body, status, headers)  # As a careless receiver's error page would quote it.
 
     def subscribe(self, admin, *events, **form):
         name = f"To {self._server.server_port}"
@@ -62,8 +47,7 @@ class Receiver:
 
     def stop(self):
         self.may_answer.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().stop()
 
 
 def shown_secret(response):

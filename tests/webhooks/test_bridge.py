@@ -1,9 +1,11 @@
 """A shop bridges e-mail with one `shop` key and one endpoint, as docs/api.md describes."""
 
 import json
+from uuid import UUID, uuid5
 
 from support.conversations.mailing import address_of
 from support.conversations.models import Conversation
+from support.conversations.revisions import redact_message
 from support.webhooks.topics import Topic
 from tests.helpers.desk import settle
 from tests.helpers.provider import hand_off, refund
@@ -50,6 +52,10 @@ def test_e_mail_is_bridged_from_the_first_message_to_the_rating(desk, model, rec
         assert staff.post(f"{path}/notes", {"id": "1", "text": "STAFF-ONLY note"})[1]["kind"] == "note"
         staff.post(f"{path}/replies", {"id": "1", "text": "I am on it."})
     assert [text for role, text in mail_out() if role == "operator"] == ["I am on it."]
+    taken = uuid5(UUID(path.rpartition("/")[2]), "operator 2")  # A customer chooses their messages' IDs.
+    assert shop.post(f"{path}/messages", {"id": str(taken), "text": "Mine"})[0] == 201
+    assert staff.post(f"{path}/replies", {"id": "2", "text": "Not lost in silence"})[0] == 409
+    staff.post(f"{path}/replies", {"text": "Noted."})
     assert staff.post(f"{path}/escalate", {"note": "STAFF-ONLY again"})[1]["owner"] == "queue"
     staff.post(f"{path}/takeover")
     staff.post(f"{path}/handback", {"instruction": "STAFF-ONLY instruction"})
@@ -62,10 +68,12 @@ def test_e_mail_is_bridged_from_the_first_message_to_the_rating(desk, model, rec
     assert shop.post(f"{path}/resolve")[1]["is_resolved"]
     assert shop.post(f"{path}/rating", {"score": 2})[1]["rating"] == 2
 
+    note = staff.post(f"{path}/notes", {"text": "Not even its redaction is announced"})[1]
+    redact_message(Conversation.objects.get().pk, note["seq"], by=desk.remy)
     deliver()
     hooks = everything.verified()
     assert {hook["type"] for hook in hooks} == set(Topic.values) - {"message.revised", "change.updated"}
-    assert [hook["type"] for hook in hooks].count("message.received") == 1
+    assert [hook["type"] for hook in hooks].count("message.received") == 2
     assert [hook["data"]["approval"]["amount"] for hook in hooks if "approval" in hook["data"]] == [
         "800.00"
     ] * 2

@@ -5,6 +5,7 @@ from uuid import uuid4
 import pytest
 from django.core.cache import cache
 from django.db import connection
+from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from standardwebhooks import WebhookVerificationError
@@ -84,7 +85,9 @@ def test_a_failing_endpoint_backs_off_is_shown_and_holds_up_no_other(desk, recei
     failing, healthy = receive("message.received"), receive("message.received")
     failing.may_answer.clear()
     failing.status = 500
-    failing.answers.extend([(429, {"Retry-After": 600}), (307, {"Location": healthy.url})])
+    failing.answers.extend(
+        [(429, {"Retry-After": 600}), (307, {"Location": healthy.url, "Set-Cookie": "a=b"})]
+    )
     seq = write(chat, "My street is Elm Row").seq
     wake_due_webhooks()
     eventually(lambda: healthy.requests and failing.requests)
@@ -93,11 +96,12 @@ def test_a_failing_endpoint_backs_off_is_shown_and_holds_up_no_other(desk, recei
     for _ in range(9):
         deliver()
         waits.append((theirs.get().due_at - timezone.now()).total_seconds())
-        theirs.update(due_at=timezone.now())
+        theirs.update(due_at=timezone.now(), created_at=F("created_at") - timedelta(seconds=waits[-1] + 5))
     deliver()
     assert (waits[0] > 590, waits[1:] == sorted(waits[1:]), 2.9 < sum(waits) / 86400 < 3.4) == (True,) * 3
     assert (theirs.get().state, len(failing.requests), len(healthy.requests)) == ("failed", 10, 1)
-    assert {headers["webhook-id"] for headers, _ in failing.requests} == {str(theirs.get())}
+    sent_with = {(headers["webhook-id"], headers.get("Cookie")) for headers, _ in failing.requests}
+    assert sent_with == {(str(theirs.get()), None)}
     assert admin_client.get(ENDPOINTS).text.count(">Failing<") == 1
     assert "It answered with HTTP 500" in admin_client.get(f"{failing.page}change/").text
     page = f"/admin/webhooks/delivery/{theirs.get().pk}/change/"
@@ -113,6 +117,18 @@ def test_a_failing_endpoint_backs_off_is_shown_and_holds_up_no_other(desk, recei
     settle()
     assert texts(failing) == ["", "During the outage"]
     assert ">Failing<" not in admin_client.get(ENDPOINTS).text
+
+
+def test_an_event_that_fails_while_others_get_through_still_has_three_days(db):
+    endpoint, now = Endpoint.objects.create(name="Half down"), timezone.now()
+    stuck, other = (endpoint.deliveries.create(topic="message.sent") for _ in range(2))
+    for _ in range(12):
+        delivering.record(endpoint.pk, [(stuck, sending.Attempt("", problem="No."))])
+        Endpoint.objects.update(failing_since=now - delivering.OUTAGE)
+        delivering.record(endpoint.pk, [(other, sending.Attempt(""))])
+        stuck.refresh_from_db()
+        assert stuck.state == "pending"
+    assert stuck.due_at < timezone.now()
 
 
 def test_the_admin_tests_rotates_pauses_and_deletes_an_endpoint(desk, receive, admin_client, monkeypatch):
@@ -155,6 +171,7 @@ def test_the_admin_tests_rotates_pauses_and_deletes_an_endpoint(desk, receive, a
     monkeypatch.setattr(sending, "TIMEOUT_SECONDS", 0.05)
     receiver.may_answer.clear()
     assert "did not answer in time" in admin_client.post(f"{receiver.page}test/", follow=True).text
+    assert Delivery.objects.latest("pk").state == "failed"  # A test is not tried again.
     admin_client.post(f"{receiver.page}delete/", {"post": "yes"})
     assert not Delivery.objects.exists()
 
@@ -191,3 +208,5 @@ def test_slack_hears_of_approvals_and_escalations_in_words_that_cannot_mention_o
         admin_client.get(path).text for path in (ENDPOINTS, f"{slack.page}change/", f"{slack.page}history/")
     ]
     assert "s3cr3t" not in "".join(pages) + everything_stored()
+    slack.endpoint.deliveries.update(due_at=timezone.now())
+    assert queries_of(delivering.claim, slack.endpoint.pk) == 2
