@@ -3,9 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from django.db import connection
-from django.db.models import Sum
-from django.utils import timezone
+from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -15,26 +14,25 @@ from support.budgets.spending import spent_day
 from support.conversations.models import Conversation
 from support.core.errors import Conflict
 
+from .models import Turn
+
+_EVER_USED = (
+    Turn.objects.filter(conversation=OuterRef(OuterRef("pk")))
+    .values("conversation")
+    .annotate(tokens=Sum("charged_tokens"))
+    .values("tokens")
+)
 # It rides on the write that takes the lease, so a turn gains no query, and it locks no shared row.
-_LEASE_UNLESS_IN_DOUBT = """
-    UPDATE conversations_conversation SET lease_until = %s
-    WHERE id = %s AND NOT EXISTS (
-        SELECT 1 FROM budgets_budget
-        WHERE spent_until > %s
-        OR tokens_per_conversation <= (SELECT SUM(charged_tokens) FROM turns_turn WHERE conversation_id = %s)
-    )
-"""
+_SURELY_WITHIN_BUDGET = Conversation.objects.filter(
+    ~Exists(Budget.objects.filter(Q(spent_until__gt=Now()) | Q(tokens_per_conversation__lte=_EVER_USED)))
+)
 
 
 def lease_within_budget(conversation: Conversation, until: datetime) -> str:
     """Lease the locked conversation's turn, or return why it may not have one."""
-    key = Conversation._meta.pk.get_db_prep_value(conversation.pk, connection)
-    moment = connection.ops.adapt_datetimefield_value
     conversation.lease_until = until
-    with connection.cursor() as cursor:
-        cursor.execute(_LEASE_UNLESS_IN_DOUBT, [moment(until), key, moment(timezone.now()), key])
-        if cursor.rowcount:
-            return ""
+    if _SURELY_WITHIN_BUDGET.filter(pk=conversation.pk).update(lease_until=until):
+        return ""
     if not (reason := spent_day() or _spent_conversation(conversation)):
         conversation.save(update_fields=["lease_until"])
     return reason

@@ -7,7 +7,8 @@ from django.utils import timezone
 
 from agents_app.definitions.actions import publish_team
 from agents_app.definitions.models import Rule
-from support.budgets.charges import ASSUMED_TOKENS
+from agents_app.runtime.values import REHEARSAL, Step
+from support.budgets.charges import ASSUMED_TOKENS, charge_for
 from support.budgets.models import Budget, Day
 from support.budgets.spending import record_charges, spent_day, today
 from support.conversations import ownership, wishes
@@ -110,3 +111,8 @@ def test_a_day_ends_at_midnight_in_the_desks_time_zone(db, monkeypatch):
     assert not spent_day()
     record_charges([(evening, 5, 0), (midnight, 7, 0)])
     assert dict(Day.objects.values_list("date", "tokens")) == {date(2027, 1, 4): 105, date(2027, 1, 5): 7}
+
+
+def test_a_call_to_the_rehearsal_model_that_is_cut_off_costs_nothing():
+    cut_off = Step("model", "triage", REHEARSAL.model, REHEARSAL.name)
+    assert charge_for([cut_off], {"": REHEARSAL}) == (ASSUMED_TOKENS, 0)
