@@ -68,6 +68,13 @@ class Expired:
             ~Exists(orders.filter(in_use)),
         )
 
+    def customers_with_nothing_left(self) -> QuerySet[Customer]:
+        """A run passes over what is locked or claimed, and more expires while it goes on."""
+        return self.customers().filter(
+            ~Exists(Conversation.objects.filter(~IS_STAND_IN, customer=OuterRef("pk"))),
+            ~Exists(Order.objects.filter(~_IS_EMPTIED, customer=OuterRef("pk"))),
+        )
+
     def counts(self) -> dict[str, int]:
         days = min(filter(None, (self.periods.conversation_days, self.periods.photo_days)), default=None)
         return {

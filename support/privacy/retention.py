@@ -113,9 +113,9 @@ def _orders(expired: Expired) -> Iterator[int]:
 
 
 def _customers(expired: Expired) -> Iterator[int]:
-    for page in _pages(expired.customers()):
+    for page in _pages(expired.customers_with_nothing_left()):
         with writing_orders(wait_ms=LOCK_WAIT_MS):
-            ids = _still(expired.customers(), [pk for (pk,) in page])
+            ids = _still(expired.customers_with_nothing_left(), [pk for (pk,) in page])
             forget_customers(Customer.objects.filter(pk__in=ids))
         yield len(ids)
 

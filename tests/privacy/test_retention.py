@@ -6,7 +6,9 @@ from support.conversations.actions import open_conversation
 from support.conversations.models import Conversation, Customer, Event
 from support.orders.models import Order
 from support.photos.models import Photo, StoredFile
+from support.privacy.expiry import Expired
 from support.privacy.models import Retention
+from support.privacy.retention import apply_retention
 from support.privacy.sweeping import wake_due_deletions
 from support.refunds.models import Refund
 from tests.helpers.admin import submit
@@ -59,3 +61,19 @@ def test_a_period_shows_what_it_would_delete_and_spares_what_is_in_use(desk):
     assert (Refund.objects.count(), Order.objects.get(number="ORD-1").email) == (3, "cleo@example.com")
     assert MARKER not in everything_stored().lower().replace("quokka.csv", "")  # That goes within the hour.
     assert "Conversations 3" in root.get("/admin/privacy/retention/1/change/").text
+
+
+def test_a_customer_outlasts_all_that_is_kept_of_theirs(desk):
+    visit = Conversation.objects.get(pk=new_chat(desk))
+    Conversation.objects.update(customer=(guest := Customer.objects.create()), last_seq=1)
+    visit.claims.create(order=Order.objects.get(number="ORD-1"))
+    Customer.objects.update(created_at=ago(days=100))
+    Order.objects.update(placed_at=ago(days=100))
+    Retention.objects.create(pk=1, conversation_days=90, order_days=90)
+    apply_retention()
+    assert list(Order.objects.values_list("number", "customer__external_id")) == [("ORD-1", "cleo")]
+
+    # As if it had expired just after the run's step for conversations.
+    Conversation.objects.update(is_resolved=True, updated_at=ago(days=100))
+    assert guest in Expired(Retention.objects.get()).customers()
+    assert guest not in Expired(Retention.objects.get()).customers_with_nothing_left()
