@@ -51,7 +51,7 @@ def _store(photo: Photo, jpeg: bytes) -> None:
     try:
         photo.file.storage.save(photo.file.name, ContentFile(jpeg))
     except StorageDown as error:
-        logger.error("A photo could not be stored. %s", error)
+        logger.error("A photo could not be stored. %s", str(error))
         row.delete()
         raise Refused(_("We cannot take photos right now. Please try again."), code="unavailable") from None
     if not row.exists():  # Its customer has just been erased.

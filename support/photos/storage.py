@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class StorageDown(Refused):
-    """The message is for whoever runs the server."""
+    """The message is for whoever runs the server. Log its `str`, as the log withholds an error's text."""
 
 
 def bucket_storage() -> "BucketStorage | None":

@@ -38,6 +38,6 @@ def delete_discarded_files() -> None:
             for file in batch:
                 storage.delete_from_bucket(file.name)
         except StorageDown as error:
-            logger.warning("Deleted photos are still in the bucket, and will be tried again. %s", error)
+            logger.warning("Deleted photos are still in the bucket, and will be tried again. %s", str(error))
             return
         taken.delete()

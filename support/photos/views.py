@@ -20,7 +20,7 @@ def photo_response(photo: Photo) -> HttpResponse:
     except FileNotFoundError:
         raise Http404 from None
     except StorageDown as error:
-        logger.error("A photo could not be read. %s", error)
+        logger.error("A photo could not be read. %s", str(error))
         return HttpResponse(status=503, headers={"Retry-After": "10"})
     headers = {"Cache-Control": "private, no-store", "Cross-Origin-Resource-Policy": "same-origin"}
     return HttpResponse(content, content_type="image/jpeg", headers=headers)
