@@ -4,19 +4,27 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from support.connectors.settling import hold_unsent_changes
+from support.conversations.log import lock_conversation
 from support.conversations.models import Conversation
+from support.conversations.pausing import divert_to_people
 from support.refunds.restoring import hold_payouts
 from support.webhooks.restoring import drop_after_restore
 
 from .archive import Header
+
+_MAY_BE_ANSWERED = gettext_noop(
+    "A backup has been restored. The agents may have answered this, and acted on it, since it was made."
+)
 
 
 class Restored(NamedTuple):
     header: Header
     refunds: int
     changes: int
+    turns: int
     notices: int
     mended: int
     unopened_secrets: list[str]
@@ -29,19 +37,35 @@ class Restored(NamedTuple):
         ]
         if self.changes:
             lines.append(f"Tools' changes that wait for a person under Approvals: {self.changes:,}.")
+        if self.turns:
+            lines.append(
+                f"Conversations that agents were answering, now queued for a person: {self.turns:,}."
+            )
         if self.notices:
             lines.append(f"Webhooks and e-mails that were due, and will not be sent: {self.notices:,}.")
         if self.mended:
             lines.append(f"Values with a character that PostgreSQL cannot hold, now U+FFFD: {self.mended:,}.")
-        lines.append("If a customer was erased or a message redacted after the backup, do that again.")
+        lines.append(
+            "Whatever was erased, redacted or revoked after the backup is back, and so are older passwords. "
+            "Do those again."
+        )
         if self.unopened_secrets:
             lines.append(_about_keys(list(dict.fromkeys(self.unopened_secrets))))
         return lines
 
 
-def hold_what_may_have_happened(made_at: datetime) -> tuple[int, int, int]:
+def hold_what_may_have_happened(made_at: datetime) -> tuple[int, int, int, int]:
+    turns = _queue_due_turns()
     letters = Conversation.objects.exclude(mail_due_at=None).update(mail_due_at=None)
-    return hold_payouts(made_at), hold_unsent_changes(), letters + drop_after_restore()
+    return hold_payouts(made_at), hold_unsent_changes(), turns, letters + drop_after_restore()
+
+
+def _queue_due_turns() -> int:
+    """Run again, a turn would ask for its refund again, under a key that no gateway knows."""
+    due = list(Conversation.objects.filter(turn_due=True).values_list("pk", flat=True))
+    for pk in due:
+        divert_to_people(lock_conversation(pk), _MAY_BE_ANSWERED)
+    return len(due)
 
 
 def _about_keys(secrets: list[str]) -> str:

@@ -15,6 +15,8 @@ from pydantic import AwareDatetime, BaseModel, ValidationError
 
 from support.core.errors import Refused
 
+Write = Callable[[Any], None]
+
 FORMAT = 1
 MAX_LINE = 256 * 2**20
 _START = b'{"switchboard_backup":'
@@ -41,7 +43,7 @@ def too_new() -> Refused:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[Callable[[Any], None]]:
+def writing(path: Path) -> Iterator[Write]:
     """The file appears under its name only once it is whole and on disk. Only its owner can read it."""
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or _is_backup(path))):
         raise Refused(f"{path} exists and is not a backup, so it is left alone. Choose another name.")

@@ -10,7 +10,6 @@ from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.core.management.sql import emit_post_migrate_signal
 from django.db import connection
-from django.db.migrations.loader import MigrationLoader
 
 from agents_app.definitions.models import Team
 from agents_app.definitions.secrets import decrypt, secret_fields
@@ -26,14 +25,14 @@ from .engines import engine
 from .loading import Loader, has_rows
 from .making import audit_backup
 from .progress import Report
-from .schema import applied_migrations, known_migrations, migrate_to, tables_at
+from .schema import applied_migrations, known_migrations, migrate_to, migration_graph, tables_at
 
 _SIGNS_OF_USE = (User, Customer, Team, Article, AuditEntry)
 """Whatever else people store hangs on one of these, or needs an account to enter."""
 
 
 def check_backup(path: Path) -> Header:
-    header, graph = read_header(path), MigrationLoader(None).graph
+    header, graph = read_header(path), migration_graph()
     verify(path)
     if not (recorded := set(header.migrations)) <= set(graph.nodes):
         raise too_new()

@@ -20,7 +20,7 @@ from .differences import against_gateway, over_refunded
 from .gateways import gateway_named, gateways_set_up
 from .gateways.base import NoAnswer, Receipt
 from .models import MANUAL, Difference, Reconciliation, Refund, RefundSettings, Status
-from .restoring import adopt_payouts
+from .restoring import adopt_payouts, unread_gateways
 
 logger = logging.getLogger(__name__)
 
@@ -81,7 +81,8 @@ def reconcile() -> None:
 
 def _compare_all(now: datetime) -> tuple[int, list[Difference]]:
     books: dict[str, list[Receipt]] = {}
-    compared, since = 0, min(now - WINDOW, RefundSettings.current().restored_from or now)
+    restored_from = RefundSettings.current().restored_from
+    compared, since = 0, min(now - WINDOW, restored_from or now)
     for name in gateways_set_up():
         books[name] = []
         for receipt in gateway_named(name).receipts_since(since - CLOCK_SKEW):
@@ -96,6 +97,8 @@ def _compare_all(now: datetime) -> tuple[int, list[Difference]]:
         for name, receipts in books.items()
         for difference in against_gateway(name, receipts, since=since, read_at=now)
     ]
+    if restored_from:
+        found += unread_gateways(books, restored_from - WINDOW)
     return compared, [*found, *over_refunded(since)]
 
 

@@ -3,7 +3,7 @@
 So nothing is sent until the gateways' books have been read, and a person has seen what differs.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -23,6 +23,10 @@ HELD = gettext_noop("It is not sent until payouts are resumed, since a backup ha
 MAY_BE_PAID = gettext_noop(
     "A backup has been restored, and this may have been paid since it was made. "
     "Check your own records before you pay or approve it."
+)
+_UNREAD = gettext_noop(
+    "The ledger has payouts through “%(name)s”, which is not set up here, so what it has paid since the "
+    "backup is unknown. Set its variables, and compare again."
 )
 _FOUND_PAID = "It was approved and paid after the backup that has been restored."
 
@@ -86,6 +90,13 @@ def _adopt(gateway: str, receipt: Receipt) -> None:
     refund.save()
     audit_status(refund, None)
     transaction.on_commit(lambda: wake_payout(refund.pk))
+
+
+def unread_gateways(read: Collection[str], since: datetime) -> Iterator[Difference]:
+    """A new install may lack the old one's variables, and would then find nothing amiss."""
+    used = Refund.objects.filter(created_at__gte=since).exclude(gateway__in=["", MANUAL, *read])
+    for name in used.order_by("gateway").values_list("gateway", flat=True).distinct():
+        yield Difference(text=_UNREAD % {"name": name})
 
 
 def release_hold() -> None:

@@ -7,7 +7,6 @@ from decimal import Decimal
 import pytest
 from django.core.management import CommandError
 from django.db import connection
-from django.db.migrations.loader import MigrationLoader
 from django.db.models import F, JSONField, Value
 from django.test import override_settings
 
@@ -17,7 +16,7 @@ from support.accounts.models import AuditEntry
 from support.backup import progress, restoring
 from support.backup.columns import is_known
 from support.backup.making import make_backup
-from support.backup.schema import applied_migrations, known_migrations, migrate_to, tables_at
+from support.backup.schema import applied_migrations, known_migrations, migrate_to, migration_graph, tables_at
 from support.canary.models import Canary
 from support.conversations.models import Conversation, Customer, Tag
 from support.desk.models import DeskSettings
@@ -104,13 +103,13 @@ def test_every_table_and_column_is_covered_and_every_migration_can_run_within_a_
         "django_session",
     }
     assert [field for model in tables.values() for field in model._meta.fields if not is_known(field)] == []
-    for migration in MigrationLoader(None).graph.nodes.values():
+    for migration in migration_graph().nodes.values():
         assert migration.atomic, migration
         assert all(operation.reversible for operation in migration.operations), migration
 
 
 def test_a_backup_of_an_earlier_release_is_migrated_forward(desk, tmp_path):
-    flagged, graph, path = request(desk, 800), MigrationLoader(None).graph, tmp_path / "old.backup"
+    flagged, graph, path = request(desk, 800), migration_graph(), tmp_path / "old.backup"
     later = graph.backwards_plan(("refunds", "0005_restore_and_erasure"))
     try:
         migrate_to(known_migrations().difference(later))

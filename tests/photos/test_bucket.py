@@ -8,6 +8,7 @@ from django.test import Client
 
 from support.conversations.revisions import redact_message
 from support.environment.attachments import attachment_storage
+from support.ops.logs import TextLines
 from support.photos.models import DiscardedFile, Photo, StoredFile
 from support.photos.sweeping import delete_discarded_files
 from tests.backup.installs import command, empty_the_install
@@ -61,7 +62,9 @@ def bucket(monkeypatch):
         server.shutdown()
 
 
-def test_photos_move_into_a_bucket_and_stay_private_backed_up_and_erasable(desk, bucket, settings, tmp_path):
+def test_photos_move_into_a_bucket_and_stay_private_backed_up_and_erasable(
+    desk, bucket, settings, tmp_path, caplog
+):
     chat, olga, in_the_database = desk.chat(), browser_of(desk.olga), settings.STORAGES
     old = upload(chat).json()["id"]
     settings.STORAGES = in_the_database | {"default": attachment_storage(demo=False)}
@@ -88,6 +91,8 @@ def test_photos_move_into_a_bucket_and_stay_private_backed_up_and_erasable(desk,
     redact_message(chat.id, 1, by=desk.remy)
     delete_discarded_files()
     assert (Photo.objects.count(), len(bucket.objects)) == (0, 2)
+    logged = [TextLines().format(each) for each in caplog.records if each.name.startswith("support.photos")]
+    assert ["Check the ATTACHMENTS_ variables" in line for line in logged] == [True] * 3
     bucket.key = "ours"
     DiscardedFile.objects.update(due_at=ago(seconds=1))
     delete_discarded_files()
@@ -98,5 +103,8 @@ def test_photos_move_into_a_bucket_and_stay_private_backed_up_and_erasable(desk,
     olga.force_login(desk.olga)
     assert (shown(), len(bucket.objects)) == (both, 2)
     settings.STORAGES = in_the_database
-    with pytest.raises(CommandError, match="lacks attachments"):
-        command("backup", tmp_path / "b.backup")
+    whole = path.read_bytes()
+    for _ in range(2):
+        with pytest.raises(CommandError, match="lacks attachments"):
+            command("backup", path)
+    assert (tmp_path / "a.backup.earlier").read_bytes() == whole != path.read_bytes()

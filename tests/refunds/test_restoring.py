@@ -1,8 +1,10 @@
 import pytest
 from django.core.management import CommandError
+from django.test import override_settings
 
 from support.approvals.actions import Decision, decide
 from support.approvals.models import Approval
+from support.conversations.actions import open_conversation
 from support.conversations.models import Conversation
 from support.core.errors import Refused
 from support.refunds.actions import record_payout, set_paused
@@ -25,6 +27,8 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     by_hand = raise_by_hand(desk, 700, "ORD-5", pay_by_hand=True)
     Approval.objects.filter(refund=unpaid).update(expires_at=ago(days=1))
     Conversation.objects.update(mail_due_at=ago(days=1))
+    in_a_turn = Conversation.objects.filter(pk=open_conversation(desk.cleo, desk.team).pk)
+    in_a_turn.update(turn_due=True, lease_until=ago(days=-1))
     command("backup", path := tmp_path / "a.backup")
 
     Approval.objects.update(expires_at=ago(days=-1))
@@ -38,6 +42,7 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     empty_the_install()
     assert "may have been paid since: 5" in command("restore", path)
     assert not Conversation.objects.exclude(mail_due_at=None).exists()
+    assert (in_a_turn.get().owner, in_a_turn.get().turn_due) == ("queue", False)
     with pytest.raises(Refused, match="has not been compared"):
         set_paused(False, by=desk.olga)
     assert "No payout is sent" in browser_of(desk.olga).get("/console/ledger/").text
@@ -52,6 +57,12 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
         decide(each.approval, APPROVE, by=desk.omar)
     assert (status(unpaid), unpaid.problem, sent(stripe)) == ("approved", HELD, paid)
 
+    with (
+        override_settings(REFUND_GATEWAY="manual", GATEWAY_OPTIONS={}),
+        pytest.raises(CommandError, match="Mend or note each difference"),
+    ):
+        command("refunds", "resume")
+    assert "“stripe”, which is not set up here" in Difference.objects.get().text
     with pytest.raises(CommandError, match="Mend or note each difference"):
         command("refunds", "resume")
     note_difference(Difference.objects.get(), by=desk.olga)
