@@ -7,6 +7,8 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from support.ops.tuning import collect_less_often
+
 USAGE = """\
 Usage: switchboard COMMAND
 
@@ -50,6 +52,7 @@ def main() -> None:
         return
     os.environ["DJANGO_SETTINGS_MODULE"] = "support.settings"
     os.environ["SWITCHBOARD_DEMO"] = "1" if arguments[0] == "demo" else ""
+    collect_less_often()
     os.umask(0o077)  # The database holds customers' data, wherever its folder is.
     try:
         django.setup()  # Now, so that a bad setting or plug-in is one line and no traceback.

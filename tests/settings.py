@@ -16,6 +16,7 @@ os.environ["SWITCHBOARD_HOME"] = tempfile.mkdtemp(prefix="switchboard-tests-")
 atexit.register(shutil.rmtree, os.environ["SWITCHBOARD_HOME"], ignore_errors=True)
 
 from support.environment.install import postgresql  # noqa: E402
+from support.ops.tuning import collect_less_often  # noqa: E402
 from support.settings import *  # noqa: E402, F403
 from support.settings import DATABASES, HOME  # noqa: E402
 
@@ -26,4 +27,5 @@ else:
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}  # A file, since threads share it.
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
 
+collect_less_often()
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

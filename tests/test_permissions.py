@@ -1,10 +1,12 @@
 """Every URL and socket, tried with every role. A new one fails here until a rule says who may use it."""
 
 import re
+from functools import cache
 from uuid import uuid4
 
 import pytest
 from django.contrib import admin
+from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import get_resolver
 from websockets.exceptions import ConnectionClosed
@@ -157,7 +159,15 @@ def is_refused(response):
     return response.status_code in (401, 403) or "login/?next=" in response.get("Location", "")
 
 
-def test_every_page(desk, users):
+def visitors(route, may_get, may_post):
+    """Each role that may, alone. Roles only add rights, so one person tries with all those that may not."""
+    if re.search(r"/turns/.*/(calls/.*|case/)", route):  # An editor who is also a reader may too.
+        return [frozenset([role]) for role in ANYONE]
+    alone = [{role} for role in {"anonymous", *may_get, *may_post}]
+    return set(map(frozenset, filter(None, [*alone, STAFF - may_get, STAFF - may_post])))
+
+
+def test_every_page(desk):
     add_one_of_everything(desk)
     chat = Conversation.objects.first()
     values = {
@@ -171,26 +181,32 @@ def test_every_page(desk, users):
         "<.*?>": 1,
     }
     rows = {model._meta.model_name: model.objects.first().pk for model in admin.site._registry}
-    clients, wrong = {role: client_of(user) for role, user in users.items()}, []
+    wrong = []
+
+    @cache
+    def user_with(roles):
+        return None if "anonymous" in roles else staff(f"B{User.objects.count()}", *roles)
+
+    client_with = cache(lambda roles: client_of(user_with(roles)))
     for route in (each for each in routes() if not each.startswith("api/")):
         path, (may_get, may_post) = f"/{route}", who_may(route)
         if stock := _STOCK.fullmatch(route):
             path = path.replace("<path:object_id>", str(rows[stock[1]]))
         for pattern, value in values.items():
             path = re.sub(pattern, str(value), path)
-        for role, client in clients.items():
-            client = client_of(users[role]) if "logout" in route else client
+        for roles in visitors(route, may_get, may_post):
+            client = client_of(user_with(roles)) if "logout" in route else client_with(roles)
             response = client.get(path, {"team": desk.team.pk} if route.endswith("/add/") else {})
             if response.status_code == 405:
                 response = client.post(path)
             elif (
-                role not in may_post
+                roles.isdisjoint(may_post)
                 and not is_refused(posted := client.post(path))
                 and posted.status_code != 405
             ):
-                wrong.append(("POST", route, role))
-            if is_refused(response) == (role in may_get):
-                wrong.append((response.status_code, route, role))
+                wrong.append(("POST", route, roles))
+            if is_refused(response) != roles.isdisjoint(may_get):
+                wrong.append((response.status_code, route, roles))
     assert not wrong, "\n".join(map(str, wrong))
 
 

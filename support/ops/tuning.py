@@ -1,8 +1,12 @@
 import gc
 
 
+def collect_less_often() -> None:
+    gc.set_threshold(20_000, 20, 20)
+
+
 def calm_the_collector() -> None:
-    """Call once all is imported. Collections then skip what was loaded, and come less often."""
+    """Call once all is imported. Collections then skip what was loaded."""
     gc.collect()
     gc.freeze()
-    gc.set_threshold(20_000, 20, 20)
+    collect_less_often()

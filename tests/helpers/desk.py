@@ -1,7 +1,10 @@
 """A running desk with a fixed cast, in the test's own process."""
 
+from copy import deepcopy
+
 from django.apps import apps
 from django.contrib.auth.models import Group, User
+from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 from django.utils.text import slugify
@@ -50,6 +53,22 @@ def settle():
     assert wait_until_idle(20), "Background work did not finish"
 
 
+_shop_rows = {}
+
+
+@transaction.atomic
+def published_shop():
+    """Worked out once. Each of some 800 tests then gets a copy of its rows."""
+    for model, rows in _shop_rows.items():
+        model.objects.bulk_create(model(**deepcopy(row)) for row in rows)
+    if not _shop_rows:
+        write_draft(team := Team.objects.create(slug=SHOP.slug), SHOP)
+        go_live(team, SHOP, by=None)
+        models = [model for model in apps.get_app_config("definitions").get_models() if model is not Provider]
+        _shop_rows.update({model: list(model.objects.values()) for model in models})
+    return Team.objects.select_related("live_release").get(slug=SHOP.slug)
+
+
 class Desk:
     """Cleo owns ORD-1 and ORD-2, and Nick ORD-9, each of $1,000. Refunds up to $500 are automatic.
 
@@ -59,9 +78,7 @@ class Desk:
     def __init__(self, url, model):
         self.url, self.model, self._chats = url, model, []
         Provider.objects.create(name="main", base_url=model.url, model="m", input_price=2, output_price=10)
-        self.team = Team.objects.create(slug=SHOP.slug)
-        write_draft(self.team, SHOP)  # An import would also work out a history, for each of 700 tests.
-        go_live(self.team, SHOP, by=None)
+        self.team = published_shop()
         RefundPolicy.objects.create(currency="USD", order_limit=500_00, customer_limit=500_00)
         self.cleo = Customer.objects.create(external_id="cleo", name="Cleo")
         self.order = add_order(self.cleo, "ORD-1", email="cleo@example.com")

@@ -3,12 +3,14 @@
 import signal
 import socket
 import stat
+import subprocess
+import sys
 
 import pytest
 from django.core.management import call_command
 
 from tests.helpers.clients import fetch
-from tests.helpers.install import SECRET_KEY
+from tests.helpers.install import ORDERS, SECRET_KEY
 from tests.helpers.provider import answer, hand_off, refund
 
 PRODUCTION = {
@@ -49,8 +51,11 @@ def test_a_port_in_use_is_named(install, command):
         assert f"Port {port} is in use" in install.run(command, "--port", str(port), check=False).stderr
 
 
-def test_a_real_embedded_install_from_its_first_command_to_a_restart(install, model):
-    api = install.set_up_shop()
+def test_a_real_embedded_install_from_its_first_command_to_a_restart(install, model, pytestconfig):
+    api = install.set_up_shop(ORDERS.replace("ORD-2", "单-2"))
+    in_any_locale = install.environment | {"PYTHONIOENCODING": "ascii"}
+    manage = [sys.executable, pytestconfig.rootpath / "manage.py"]
+    assert "单-2," in subprocess.check_output([*manage, "orders", "export"], env=in_any_locale).decode()
     exported = install.run("team", "export", "shop").stdout
     (install.folder / "team.yaml").write_text(exported)
     assert "Release 1 is live" in install.run("team", "import", "team.yaml", "--publish").stdout

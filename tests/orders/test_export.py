@@ -1,8 +1,5 @@
 import csv
 import io
-import os
-import subprocess
-import sys
 
 import pytest
 from django.core.management import call_command
@@ -45,11 +42,3 @@ def test_an_export_holds_no_formula_and_imports_to_the_same_orders(run_import, t
     Order.objects.all().delete()
     run_import(exported.encode())
     assert Order.objects.values().get() | {"id": before["id"]} == before
-
-
-def test_the_program_prints_utf8_in_any_locale(tmp_path, pytestconfig):
-    (source := tmp_path / "orders.csv").write_bytes(orders_csv({"items": "台灯"}))
-    environment = os.environ | {"SWITCHBOARD_HOME": str(tmp_path / "home"), "PYTHONIOENCODING": "ascii"}
-    program = [sys.executable, pytestconfig.rootpath / "manage.py", "orders"]
-    subprocess.run([*program, "import", source], env=environment, check=True)
-    assert ",台灯," in subprocess.check_output([*program, "export"], env=environment).decode()
