@@ -12,6 +12,7 @@ from support.core.money import display_amount
 from support.orders.models import Order
 
 from .actions import ask_gateway_now
+from .adopting import order_of
 from .balance import gone_out, refunded_elsewhere, spoken_for
 from .gateways.base import Receipt
 from .models import MANUAL, SENT, Difference, Refund, Status
@@ -61,11 +62,11 @@ def against_gateway(
     for key in by_key.keys() - rows.keys():
         if live := _unfailed(by_key[key]):
             text = gettext_noop(
-                "%(gateway)s has %(receipts)s under the key %(key)s, which is not in this ledger."
+                "%(gateway)s has %(receipts)s under the key %(key)s, which is not in this ledger. "
+                "It has already been paid. Find its order at the gateway, and add it to the order's "
+                "refunded amount, or it can be refunded again."
             ) % {"gateway": gateway.title(), "receipts": _sum(live), "key": key}
-            # As after a restore. With its order, a new request on that one is flagged.
-            orders = Order.objects.filter(payment_ref__in=[ref for ref in live[0].payment_refs if ref])
-            yield Difference(order=orders.first(), text=text)
+            yield Difference(order=order_of(live[0]), text=text)  # New requests on it are then flagged.
     yield from _made_outside(gateway, _unfailed(outside))
 
 

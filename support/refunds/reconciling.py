@@ -16,11 +16,12 @@ from support.core.background import wake
 from support.core.database import on_database_thread, release_connection
 
 from .actions import STUCK_AFTER
+from .adopting import adopt_payouts, enter_unknown_payouts
 from .differences import against_gateway, over_refunded
 from .gateways import gateway_named, gateways_set_up
 from .gateways.base import NoAnswer, Receipt
 from .models import MANUAL, Difference, Reconciliation, Refund, RefundSettings, Status
-from .restoring import adopt_payouts, unread_gateways
+from .restoring import unread_gateways
 
 logger = logging.getLogger(__name__)
 
@@ -91,6 +92,8 @@ def _compare_all(now: datetime) -> tuple[int, list[Difference]]:
             if compared % PROGRESS_EVERY == 0:
                 _store(LEASE, progress=compared)
         adopt_payouts(name, books[name])
+        if restored_from:
+            enter_unknown_payouts(name, books[name])
     # On this thread, since a long read would hold up the chats that share the database's.
     found = [
         difference

@@ -70,7 +70,7 @@ def raise_refund(
     pay_by_hand: bool = False,
 ) -> Refund:
     """For staff, under the same policy. The same `key` again gives the same row."""
-    conversation = lock_conversation(conversation_id or _conversation_for(order).pk)
+    conversation = lock_conversation(conversation_id or conversation_for(order).pk)
     if not 0 < len(reason := masked(conversation, reason)) <= MAX_REASON_CHARACTERS:
         raise Refused(_("Say why, in %(limit)s characters at most.") % {"limit": MAX_REASON_CHARACTERS})
     policy, order, earlier = _lock(conversation, order)
@@ -89,7 +89,7 @@ def raise_refund(
     return refund
 
 
-def _conversation_for(order: Order) -> Conversation:
+def conversation_for(order: Order) -> Conversation:
     """A refund that was asked for by phone or e-mail still needs a transcript."""
     if latest := order.customer.conversations.order_by("updated_at").last():
         return latest

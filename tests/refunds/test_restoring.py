@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 import pytest
 from django.core.management import CommandError
 from django.test import override_settings
@@ -36,11 +38,14 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     record_payout(to_pay, "Bank transfer 1", by=desk.olga)
     request(desk, 30, "ORD-6")
     sweep_after_the_lease()
-    assert sorted(paid := sent(stripe)) == [10_00, 30_00, 750_00]
+    stripe.add_payment("pi_of_a_newer_order", 50_00)
+    stripe.add_refund("pi_of_a_newer_order", 7_00, uuid4())
+    assert sorted(paid := sent(stripe)) == [7_00, 10_00, 30_00, 750_00]
     stripe.forget_keys()  # As Stripe does after a day, so that sending again would pay again.
 
     empty_the_install()
-    assert "may have been paid since: 5" in command("restore", path)
+    said = command("restore", path)
+    assert ("may have been paid since: 5" in said, "olga, omar" in said) == (True, True)
     assert not Conversation.objects.exclude(mail_due_at=None).exists()
     assert (in_a_turn.get().owner, in_a_turn.get().turn_due) == ("queue", False)
     with pytest.raises(Refused, match="has not been compared"):
@@ -52,7 +57,9 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     assert (flagged.amount, flagged.approval.status) == (750_00, "approved")
     assert (status(to_pay), to_pay.problem) == ("paying", MAY_BE_PAID)
     assert (status(by_hand), reasons(by_hand)[0]) == ("flagged", MAY_BE_PAID)
-    assert "disagree about this order" in reasons(request(desk, 30, "ORD-6"))[0]
+    with pytest.raises(Refused, match=r"Only \$970.00 is left"):
+        request(desk, 1000, "ORD-6")
+    assert "It has already been paid." in Difference.objects.get().text
     for each in (unpaid, by_hand):
         decide(each.approval, APPROVE, by=desk.omar)
     assert (status(unpaid), unpaid.problem, sent(stripe)) == ("approved", HELD, paid)
