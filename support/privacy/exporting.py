@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.core.serializers.json import DjangoJSONEncoder
 from django.utils import timezone
 
+from agents_app.runtime.values import Kind
 from support.accounts.actions import audit
 from support.conversations.models import Conversation, Customer
 from support.core.money import plain_amount
@@ -21,8 +22,10 @@ from .rules import EXPORTED
 
 FORMAT = 1
 _AMOUNTS = ("amount", "asked", "refunded_before")
-_LEFT_OUT = ("raw_calls",)
-"""They repeat the transcript, amid the company's instructions to its agents."""
+_LEFT_OUT = ("raw_calls", "request")
+"""They repeat the transcript and a change's arguments, amid agents' instructions and a tool's address."""
+_BY_AGENTS = (Kind.AGENT, Kind.TOOL, Kind.HANDOFF)
+_STAFF = "staff"
 
 
 def export_customer(customer: Customer, file: IO[bytes], *, by: User | None) -> None:
@@ -36,12 +39,13 @@ def export_customer(customer: Customer, file: IO[bytes], *, by: User | None) -> 
             "orders": [as_text(OrderRow._make(row)) for row in as_rows(holdings.orders)],
         }
         archive.writestr("customer.json", _json(about))
+        logins = set(User.objects.values_list("username", flat=True))
         for conversation in holdings.conversations.order_by("created_at"):
-            _add_conversation(archive, conversation)
+            _add_conversation(archive, conversation, logins)
     audit("customer.exported", customer, actor=by, **holdings.counts())
 
 
-def _add_conversation(archive: ZipFile, conversation: Conversation) -> None:
+def _add_conversation(archive: ZipFile, conversation: Conversation, logins: set[str]) -> None:
     folder = f"conversations/{conversation.created_at:%Y-%m-%d}-{conversation.pk}"
     record = {field.attname: getattr(conversation, field.attname) for field in Conversation._meta.fields}
     record["tags"] = [tag.name for tag in conversation.tags.all()]
@@ -50,6 +54,8 @@ def _add_conversation(archive: ZipFile, conversation: Conversation) -> None:
         columns = [field.attname for field in model._meta.fields if field.name not in _LEFT_OUT]
         rows = model._default_manager.filter(**{path: conversation}).order_by("pk").values(*columns)
         record[f"{model._meta.model_name}s"] = list(map(_with_plain_amounts, rows))
+    for line in record["events"]:
+        _hide_logins(line, logins)
     archive.writestr(f"{folder}/conversation.json", _json(record))
     lines = (
         f"{line['at']:%Y-%m-%d %H:%M} UTC, {line['author'] or line['kind']}"
@@ -61,6 +67,18 @@ def _add_conversation(archive: ZipFile, conversation: Conversation) -> None:
     for photo in conversation.photos.all():
         with suppress(FileNotFoundError), photo.file.open() as jpeg:
             archive.writestr(f"{folder}/{photo.pk}.jpg", jpeg.read(), ZIP_STORED)
+
+
+def _hide_logins(line: dict[str, Any], logins: set[str]) -> None:
+    """A line names someone who has no first name by their log-in."""
+    if line["kind"] in _BY_AGENTS:
+        return
+    if line["author"] in logins:
+        line["author"] = _STAFF
+    for key in line["data"].keys() & {"passed_by", "reason"}:
+        name, space, rest = str(line["data"][key]).partition(" ")
+        if name in logins:
+            line["data"][key] = _STAFF + space + rest
 
 
 def _with_plain_amounts(row: dict[str, Any]) -> dict[str, Any]:

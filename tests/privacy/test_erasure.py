@@ -10,6 +10,7 @@ from django.core.management import CommandError, call_command
 from django.db import connection, models
 
 from support.approvals.actions import decide
+from support.connectors.models import Change
 from support.conversations.models import Conversation, Customer, Event
 from support.conversations.revisions import redact_message
 from support.core.errors import Conflict
@@ -61,6 +62,8 @@ def test_r3_a_customer_is_exported_whole_and_then_erased_everywhere(desk, monkey
         browser_of(User.objects.create_superuser("root")),
         f"/admin/conversations/customer/{customer.pk}",
     )
+    Event.objects.filter(kind__in=["note", "refund"]).update(author="olga")
+    Change.objects.update(request={"url": "http://erp.internal/"})
     submit(root, customer, name="Dr Quokka", context="tier = quokka")
     assert f"{path}/erase/" in root.get(page_of(customer)).text
 
@@ -80,6 +83,7 @@ def test_r3_a_customer_is_exported_whole_and_then_erased_everywhere(desk, monkey
     ):
         assert held in text
     assert ('"amount": "700.00"' in text, "ORD-1" in text) == (True, False)
+    assert ("olga" in text, "erp.internal" in text) == (False, False)
 
     ledger = Refund.objects.order_by("pk").values_list(
         "pk", "order", "amount", "status", "approval__decided_by"
