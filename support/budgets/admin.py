@@ -27,6 +27,8 @@ class TokensField(forms.IntegerField):
         return f"{value:,}" if isinstance(value, int) else value
 
     def to_python(self, value: Any) -> int | None:
+        if "." in str(value):  # Django would read 500.000 as 500.
+            raise forms.ValidationError(_("Write it without a point, as in 500,000 or 500000."))
         return super().to_python(_THOUSANDS.sub("", value) if isinstance(value, str) else value)
 
 
@@ -64,7 +66,8 @@ class BudgetAdmin(SingletonAdmin):
         super().save_model(request, obj, form, change)
         mark_whether_spent()
 
-    def response_post_save_change(self, request: HttpRequest, obj: Any) -> Any:
+    def response_change(self, request: HttpRequest, obj: Any) -> Any:
+        self.message_user(request, _("The budgets have been saved."), "success")
         return redirect(request.path)
 
     def render_change_form(

@@ -52,10 +52,8 @@ def test_a_conversation_past_its_tokens_goes_to_people_until_one_hands_it_back(d
 
 def test_a_spent_day_sends_everyone_to_people_until_the_budget_is_raised(desk, model):
     root, budget = browser_of(User.objects.create_superuser("root")), Budget.objects.create(pk=1)
-    assert errors_of(submit(root, budget, cost_per_day="0", tokens_per_day="1,5")).keys() == {
-        "cost_per_day",
-        "tokens_per_day",
-    }
+    typed = {"cost_per_day": "0", "tokens_per_day": "1,5", "tokens_per_conversation": "500.000"}
+    assert errors_of(submit(root, budget, **typed)).keys() == typed.keys()
     submit(root, budget, cost_per_day="0.0008")
     model.will("Hello.", "A draft.", "Back again.")
     first, second = desk.chat(), desk.chat()
