@@ -27,6 +27,7 @@ class Restored(NamedTuple):
     turns: int
     notices: int
     mended: int
+    access: dict[str, str]
     unopened_secrets: list[str]
 
     def advice(self) -> list[str]:
@@ -45,10 +46,11 @@ class Restored(NamedTuple):
             lines.append(f"Webhooks and e-mails that were due, and will not be sent: {self.notices:,}.")
         if self.mended:
             lines.append(f"Values with a character that PostgreSQL cannot hold, now U+FFFD: {self.mended:,}.")
-        lines.append(
-            "Whatever was erased, redacted or revoked after the backup is back, and so are older passwords. "
-            "Do those again."
-        )
+        lines += [
+            "If a customer was erased or a message redacted after the backup, do that again.",
+            "WARNING: keys revoked, passwords changed and staff deactivated since are as they were. "
+            f"Check these accounts: {self.access['accounts']}. And these API keys: {self.access['keys']}.",
+        ]
         if self.unopened_secrets:
             lines.append(_about_keys(list(dict.fromkeys(self.unopened_secrets))))
         return lines

@@ -17,6 +17,7 @@ from support.accounts.models import AuditEntry
 from support.conversations.models import Customer
 from support.core.errors import Refused
 from support.knowledge.models import Article
+from support.login.access import who_has_access
 from support.photos.storage import StorageDown, bucket_storage
 
 from .aftermath import Restored, hold_what_may_have_happened
@@ -62,7 +63,8 @@ def restore_backup(path: Path, report: Report = str) -> Restored:
             loader.load_files()
             held = hold_what_may_have_happened(header.made_at)
             audit_backup("backup.restored", header)
-            return Restored(header, *held, loader.converting.mended, list(_unopened_secrets()))
+            mended, unopened = loader.converting.mended, list(_unopened_secrets())
+            return Restored(header, *held, mended, who_has_access(), unopened)
     except BaseException:
         ContentType.objects.clear_cache()
         _take_back(loader.added_files)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -12,10 +13,11 @@ from support.budgets.models import Budget
 from support.desk.presence import OPERATE
 from support.knowledge.models import Article
 from support.orders.models import Order
-from support.refunds.models import RefundPolicy
+from support.refunds.models import MANUAL, Refund, RefundPolicy, Status
 from support.turns.models import Turn
 
 from .models import Checklist
+from .readings import last_backup
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class SetUpStep:
     title: str
     why: str
     url: str
+    """Blank for a step that is taken on the server."""
     is_done: bool
 
 
@@ -77,6 +80,24 @@ def _steps() -> list[SetUpStep]:
             _("Until you do, every refund waits for a person."),
             reverse("admin:refunds_refundpolicy_add"),
             RefundPolicy.objects.exists(),
+        ),
+        SetUpStep(
+            _("Connect a payment gateway"),
+            _("Set REFUND_GATEWAY, as docs/gateways.md says. Until then, finance pays each refund by hand."),
+            "",
+            settings.REFUND_GATEWAY != MANUAL or Refund.objects.filter(status=Status.PAID).exists(),
+        ),
+        SetUpStep(
+            _("Set up e-mail"),
+            _("Set EMAIL_URL and EMAIL_FROM, for replies to customers who have left, and password resets."),
+            "",
+            bool(settings.DEFAULT_FROM_EMAIL),
+        ),
+        SetUpStep(
+            _("Make a backup"),
+            _("Run “switchboard backup FILE” every day, and keep the files on another machine."),
+            "",
+            last_backup() is not None,
         ),
         SetUpStep(
             _("Add an operator"),

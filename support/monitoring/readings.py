@@ -69,8 +69,19 @@ def failing_webhooks() -> Backlog:
 
 
 def last_backup() -> datetime | None:
-    backups = AuditEntry.objects.filter(action="backup.made").order_by("-at")
-    return backups.values_list("at", flat=True).first()
+    """A backup does not hold its own entry, so one that has been restored is known by the restore's."""
+    times = [made.at] if (made := _latest("backup.made")) else []
+    if restored := last_restore():
+        times.append(datetime.fromisoformat(restored.details["made_at"]))
+    return max(times, default=None)
+
+
+def last_restore() -> AuditEntry | None:
+    return _latest("backup.restored")
+
+
+def _latest(action: str) -> AuditEntry | None:
+    return AuditEntry.objects.filter(action=action).order_by("-at").first()
 
 
 def unsent_traces() -> Backlog:

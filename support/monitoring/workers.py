@@ -17,6 +17,7 @@ from support.core.loop import process_loop
 from support.turns.heartbeat import running_turns
 
 from .models import Worker
+from .readings import last_restore
 
 BEAT_SECONDS = 10
 REMEMBERED_FOR = timedelta(minutes=15)
@@ -48,6 +49,8 @@ class Heartbeat:
             seen_at=now,
         ).save()
         Worker.objects.filter(seen_at__lt=now - REMEMBERED_FOR).delete()
+        if not self._next_beat and (restore := last_restore()):  # The old install's have not crashed.
+            Worker.objects.filter(seen_at__lt=restore.at).delete()
         self._next_beat = time.monotonic() + BEAT_SECONDS
 
     def stop(self) -> None:

@@ -12,8 +12,10 @@ from support.budgets.models import Budget
 from support.connectors.models import Change
 from support.conversations.models import Conversation, Event
 from support.knowledge.models import Article
+from support.monitoring.checks import outgoing
 from support.monitoring.models import Worker
 from support.monitoring.sweeping import keep_watch
+from support.monitoring.workers import Heartbeat
 from support.ops.management.commands import worker
 from support.refunds.models import Refund
 from support.webhooks.models import Endpoint
@@ -80,6 +82,18 @@ def test_the_status_page_names_each_problem_and_where_to_mend_it(desk, model, ro
     assert_accessible(page)
 
 
+def test_a_restored_install_knows_its_backup_and_names_who_has_access(desk, heartbeat):
+    Heartbeat().beat()
+    key, made_at = desk.api("shop").key, (timezone.now() - timedelta(days=3, hours=1)).isoformat()
+    AuditEntry.objects.create(action="backup.restored", details={"made_at": made_at})
+    heartbeat.beat()
+    access, backup = outgoing.backup()
+    assert ("olga, omar" in access.advice, key[:6] in access.advice) == (True, True)
+    assert (backup.text, Worker.objects.count()) == ("The last one was made 3\xa0days ago.", 1)
+    Endpoint.objects.create(name="shop", secret="of another key", failing_since=timezone.now())
+    assert "SECRET_KEY_FALLBACKS" in next(outgoing.webhooks()).advice
+
+
 def test_a_worker_is_healthy_while_its_heartbeat_is_fresh(transactional_db, heartbeat, settings, monkeypatch):
     def check():
         call_command("worker", "--check")
@@ -97,20 +111,24 @@ def test_a_worker_is_healthy_while_its_heartbeat_is_fresh(transactional_db, hear
     assert not Worker.objects.exists()
 
 
-def test_the_checklist_ticks_itself_and_goes_when_hidden_or_done(desk, model, root):
+def test_the_checklist_ticks_itself_and_goes_when_hidden_or_done(desk, model, root, settings):
     def to_do():
         return [step.title for step in root.get("/admin/").context["steps"] if not step.is_done]
 
-    assert to_do() == ["Add help articles", "Confirm the budgets", "Try the chat"]
-    assert {root.get(step.url, follow=True).status_code for step in root.get("/admin/").context["steps"]} == {
-        200
-    }
+    settings.REFUND_GATEWAY = "manual"
+    on_the_server = ["Connect a payment gateway", "Set up e-mail", "Make a backup"]
+    assert to_do() == ["Add help articles", *on_the_server, "Confirm the budgets", "Try the chat"]
+    links = [step.url for step in root.get("/admin/").context["steps"] if step.url]
+    assert {root.get(link, follow=True).status_code for link in links} == {200}
+    assert "Set up your desk" not in root.get("/admin/privacy/").text
     assert "Set up your desk" not in browser_of(desk.edda).get("/admin/").text
     assert "Set up your desk" not in root.post("/admin/status/checklist/", follow=True).text
-    assert "5 of 8 done" in root.post("/admin/status/checklist/", {"show": ""}, follow=True).text
+    assert "5 of 11 done" in root.post("/admin/status/checklist/", {"show": ""}, follow=True).text
 
     Article.objects.create(title="Returns", body="Within 30 days.")
     submit(root, Budget.objects.get())
+    settings.REFUND_GATEWAY, settings.DEFAULT_FROM_EMAIL = "sandbox", "desk@example.com"
+    AuditEntry.objects.create(action="backup.made")
     assert to_do() == ["Try the chat"]
     model.will("Hello.")
     desk.chat().ask("Hi")

@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from cryptography.fernet import InvalidToken
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from agents_app.definitions.rewording import reworded
+from agents_app.definitions.secrets import decrypt
+from support.login.access import who_has_access
 from support.refunds.models import RefundSettings
 from support.webhooks.models import Endpoint
 
@@ -16,6 +19,7 @@ from ..models import TraceExport
 from .base import Finding, Level, age, figures
 
 LATE_TRACE_SECONDS = 600
+RECENT_RESTORE = timedelta(days=1)
 OLD_BACKUP = timedelta(days=2)
 
 
@@ -42,6 +46,8 @@ def webhooks() -> Iterator[Finding]:
     if (failing := readings.failing_webhooks()).count:
         text = _("Failing endpoints: %(count)s, the longest for %(age)s.") % figures(failing)
         advice = _("Their deliveries show each answer. Mend the receiver while they are still being retried.")
+        if not all(map(_has_readable_secret, Endpoint.objects.exclude(failing_since=None))):
+            advice = _("A secret cannot be read. Put the earlier SECRET_KEY in SECRET_KEY_FALLBACKS.")
         yield Finding(Level.WARN, text, advice, reverse("admin:webhooks_endpoint_changelist"))
     elif Endpoint.objects.filter(is_paused=False).exists():
         yield Finding(Level.GOOD, _("No endpoint is failing."))
@@ -50,6 +56,11 @@ def webhooks() -> Iterator[Finding]:
 
 
 def backup() -> Iterator[Finding]:
+    if (restore := readings.last_restore()) and timezone.now() - restore.at < RECENT_RESTORE:
+        text = _("A backup was restored %(age)s ago, with the passwords, accounts and keys of its time.")
+        check = _("Revoke again what had been revoked since. Accounts: %(accounts)s. API keys: %(keys)s.")
+        url = reverse("admin:auth_user_changelist")
+        yield Finding(Level.WARN, text % {"age": age(restore.at)}, check % who_has_access(), url)
     advice = _("Run “switchboard backup FILE” every day, and keep the files on another machine.")
     if (at := readings.last_backup()) is None:
         # A company may back its database up by other means, so this is no alarm.
@@ -90,3 +101,11 @@ def traces() -> Iterator[Finding]:
 
 def _stuck(backlog: readings.Backlog) -> str:
     return _("Stuck: %(count)s, the oldest for %(age)s.") % figures(backlog)
+
+
+def _has_readable_secret(endpoint: Endpoint) -> bool:
+    try:
+        decrypt(endpoint.secret)
+    except InvalidToken:
+        return False
+    return True

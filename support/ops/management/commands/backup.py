@@ -3,6 +3,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.template.defaultfilters import filesizeformat
 
 from support.backup.making import make_backup
 from support.ops.file_command import BackupFileCommand
@@ -17,7 +18,8 @@ class Command(BackupFileCommand):
     def handle(self, file: Path, **options: Any) -> None:
         made = make_backup(file, self.note)
         files = f" and {made.files:,} attachments from the bucket" if made.files else ""
-        self.say(f"Backed up {made.rows:,} rows{files} to {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+        size = filesizeformat(file.stat().st_size).replace("\xa0", " ")
+        self.say(f"Backed up {made.rows:,} rows{files} to {file} ({size}).")
         key = key_file if (key_file := settings.HOME / "secret_key").exists() else "SECRET_KEY"
         self.say(f"Its secrets open only with {key}. Keep a copy of that apart.")
         if made.missing:
