@@ -22,11 +22,15 @@ from support.studio.consumer import PlaygroundConsumer  # noqa: E402
 
 _pages = with_static_files(Handler())
 _api = BareHandler()
+_liveness = Handler(threads=1)  # Its own, since the others may all be waiting for a database that hangs.
 _deny = WebsocketDenier.as_asgi()
 
 
 async def _http(scope: Any, receive: Any, send: Any) -> None:
-    await (_api if scope["path"].startswith("/api/") else _pages)(scope, receive, send)
+    handler = (
+        _api if scope["path"].startswith("/api/") else _liveness if scope["path"] == "/livez" else _pages
+    )
+    await handler(scope, receive, send)
 
 
 def _for_staff(consumer: Any) -> Any:

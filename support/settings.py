@@ -152,8 +152,9 @@ CACHES = {
         "OPTIONS": {"MAX_ENTRIES": 50_000},
     }
 }
+_FOR_EVER = 2**32  # By default, a process that heard nothing for a day would hear no more.
 CHANNEL_LAYERS: dict[str, Any] = {
-    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}
+    "default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"group_expiry": _FOR_EVER}}
     if EMBEDDED
     else {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",

@@ -44,7 +44,8 @@ def _filled(params: Sequence[Any], values: Sequence[Any], connection: Any) -> li
 def prepared(build: Callable[P, "models.QuerySet[Any, R]"]) -> Callable[P, list[R]]:
     """Call `build` once, with placeholders, and from then on run its query with the arguments in their place.
 
-    So `build` may only pass its arguments to the ORM. They are positional, and annotated as in `_FIELDS`.
+    So `build` may only pass its arguments to the ORM, and whatever varies, the time included, must be one.
+    They are positional, and annotated as in `_FIELDS`.
     """
     kinds = [each.annotation for each in inspect.signature(build).parameters.values()]
     slots = [_Slot(position, _FIELDS[kind]()) for position, kind in enumerate(kinds)]
@@ -74,20 +75,23 @@ def _twin(original: Any) -> Any:
     return twin
 
 
-def update(row: models.Model, names: tuple[str, ...]) -> None:
-    """As `save(update_fields=names)`, without signals."""
+def update(row: models.Model, names: tuple[str, ...], *, among: Callable[[], Any] | None = None) -> bool:
+    """As `save(update_fields=names)`, without signals. Given `among`, only if it is one of those rows."""
     connection = connections[DEFAULT_DB_ALIAS]
-    fields, sql, params = _update_statement(type(row), names, connection.vendor)
+    fields, sql, params = _update_statement(type(row), names, among, connection.vendor)
     values = [field.pre_save(row, False) for field in fields]
     with connection.cursor() as cursor:
         cursor.execute(sql, _filled(params, values, connection))
+        return bool(cursor.rowcount)
 
 
 @cache
-def _update_statement(model: Any, names: tuple[str, ...], vendor: str) -> Any:
+def _update_statement(
+    model: Any, names: tuple[str, ...], among: Callable[[], Any] | None, vendor: str
+) -> Any:
     fields = [model._meta.pk, *map(model._meta.get_field, names)]
     key, *slots = (_Slot(position, field) for position, field in enumerate(fields))
-    query = model._base_manager.filter(pk=key).query.chain(UpdateQuery)
+    query = (among() if among else model._base_manager).filter(pk=key).query.chain(UpdateQuery)
     query.add_update_values(dict(zip(names, slots, strict=True)))
     return fields, *query.get_compiler(DEFAULT_DB_ALIAS).as_sql()
 

@@ -72,7 +72,7 @@ async def _receive_all() -> None:
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS):
                 channel = channel or await layer.new_channel()
-                await layer.group_add(_WEB_PROCESSES, channel)  # Again each time, as a membership expires.
+                await layer.group_add(_WEB_PROCESSES, channel)
             for group, notice in (await layer.receive(channel))["notices"]:
                 for listener in _listeners.get(group, ()):
                     listener(notice)

@@ -5,6 +5,7 @@ took longer than most views, and SQLite had to open the database anew each time.
 """
 
 import asyncio
+from collections.abc import AsyncIterator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from contextvars import copy_context
@@ -19,11 +20,13 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpResponseBase
 from servestatic import ServeStaticASGI
 
-# Started only as needed. So many, since a view may wait long for a model or a shop.
-_threads = ThreadPoolExecutor(64, thread_name_prefix="request")
-
 
 class Handler(ASGIHandler):
+    def __init__(self, threads: int = 64) -> None:
+        """Threads start only as needed. So many, since a view may wait long for a model or a shop."""
+        super().__init__()
+        self._threads = ThreadPoolExecutor(threads, thread_name_prefix="request")
+
     def load_middleware(self, is_async: bool = False) -> None:
         super().load_middleware(is_async=False)
 
@@ -34,7 +37,7 @@ class Handler(ASGIHandler):
             return
         with body:
             loop, context = asyncio.get_running_loop(), copy_context()
-            response = await loop.run_in_executor(_threads, context.run, self._respond, scope, body)
+            response = await loop.run_in_executor(self._threads, context.run, self._respond, scope, body)
             if response.streaming:
                 # In the view's context, which holds the request's language.
                 await asyncio.create_task(self._stream(response, receive, send), context=context)
@@ -55,8 +58,11 @@ class Handler(ASGIHandler):
             response.close()
         return response
 
-    async def _stream(self, response: HttpResponseBase, receive: Any, send: Any) -> None:
+    async def _stream(self, response: Any, receive: Any, send: Any) -> None:
         """On a thread of its own, until it ends or its reader leaves."""
+        response.block_size = self.chunk_size  # For a file.
+        if not response.is_async:
+            response.streaming_content = _one_by_one(iter(response.streaming_content))
         async with ThreadSensitiveContext():
             sending = asyncio.create_task(self.send_response(response, send))
             leaving = asyncio.create_task(receive())
@@ -67,6 +73,12 @@ class Handler(ASGIHandler):
             finally:
                 leaving.cancel()
                 await sync_to_async(response.close)()
+
+
+async def _one_by_one(chunks: Iterator[bytes]) -> AsyncIterator[bytes]:
+    """Given a plain iterator, Django would read all of it before sending any."""
+    while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
+        yield chunk
 
 
 def with_static_files(application: Any) -> Any:

@@ -9,12 +9,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from support.accounts.models import ApiKey
-from support.connectors.models import Change
 from support.conversations import ownership
 from support.conversations.log import lock_conversation
 from support.conversations.models import OPEN, Conversation, Owner
 from support.desk.models import DeskSettings
-from support.refunds.models import Refund, Status
+from support.privacy.holdings import HAS_WORK_IN_FLIGHT
 
 RECONNECT_SECONDS = 60
 """After a start, consoles get this long to come back before anyone counts as gone."""
@@ -38,11 +37,9 @@ def abandoned(desk: DeskSettings) -> QuerySet[Conversation]:
 def idle(desk: DeskSettings) -> QuerySet[Conversation]:
     if desk.idle_minutes is None:
         return Conversation.objects.none()
-    unsettled = Q(status__in=[Status.FLAGGED, Status.APPROVED, Status.PAYING]) | Q(needs_follow_up=True)
     return Conversation.objects.filter(
         OPEN,
-        ~Exists(Refund.objects.filter(unsettled, conversation=OuterRef("pk"))),
-        ~Exists(Change.objects.filter(status__in=Change.UNFINISHED, conversation=OuterRef("pk"))),
+        ~HAS_WORK_IN_FLIGHT,
         updated_at__lt=timezone.now() - timedelta(minutes=desk.idle_minutes),
         waiting_since=None,
         turn_due=False,

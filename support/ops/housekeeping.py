@@ -69,8 +69,9 @@ def _repeat(chores: Sequence[Callable[[], object]], stop: threading.Event) -> No
         for chore in chores:
             try:
                 chore()
-            except Exception as error:  # One that keeps failing must not hold up the others.
-                logger.warning("%s failed, and will be tried again: %r", chore.__name__, error)
-                if isinstance(error, OperationalError):
-                    break  # The database is away, so they would each wait for it.
+            except OperationalError as error:
+                logger.warning("%s waits for the database: %r", chore.__name__, error)
+                release_connection()
+            except Exception:  # One that keeps failing must not hold up the others.
+                logger.exception("%s failed, and will be tried again", chore.__name__)
         release_connection()

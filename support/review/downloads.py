@@ -1,10 +1,9 @@
 """An export that goes straight to a browser, while another request asks how far it has come."""
 
 import time
-from collections.abc import AsyncIterator, Generator
+from collections.abc import Generator
 from datetime import timedelta
 
-from asgiref.sync import sync_to_async
 from django.contrib.auth.models import User
 from django.utils import timezone
 
@@ -34,12 +33,12 @@ def has_stopped(export: Export) -> bool:
     return is_silent or export.state == Export.State.STOPPED
 
 
-def download(export: Export, chosen: Filter) -> AsyncIterator[bytes]:
+def download(export: Export, chosen: Filter) -> Generator[bytes]:
     selection = chosen.selection()
     export.total = selection.count()
     audit_export(export, chosen, by=export.asked_by)
     _note(export, state=Export.State.RUNNING, total=export.total, done=0)
-    return _one_by_one(_reported(export, selection))
+    return _reported(export, selection)
 
 
 def _note(export: Export, **news: object) -> None:
@@ -59,12 +58,3 @@ def _reported(export: Export, selection: Selection) -> Generator[bytes]:
     finally:
         _note(export, state=state, done=export.done)
         release_connection()
-
-
-async def _one_by_one(chunks: Generator[bytes]) -> AsyncIterator[bytes]:
-    """Given a plain iterator, Django would read all of it before sending any."""
-    try:
-        while (chunk := await sync_to_async(lambda: next(chunks, None))()) is not None:
-            yield chunk
-    finally:
-        await sync_to_async(chunks.close)()

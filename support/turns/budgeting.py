@@ -3,11 +3,12 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet, Sum
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from agents_app.definitions.prepared import update
 from agents_app.runtime.values import Kind
 from support.budgets.models import Budget
 from support.budgets.spending import spent_day
@@ -22,16 +23,18 @@ _EVER_USED = (
     .annotate(tokens=Sum("charged_tokens"))
     .values("tokens")
 )
-# It rides on the write that takes the lease, so a turn gains no query, and it locks no shared row.
-_SURELY_WITHIN_BUDGET = Conversation.objects.filter(
-    ~Exists(Budget.objects.filter(Q(spent_until__gt=Now()) | Q(tokens_per_conversation__lte=_EVER_USED)))
-)
+
+
+def _surely_within_budget() -> QuerySet[Conversation]:
+    """It rides on the write that takes the lease, so a turn gains no query, and it locks no shared row."""
+    is_spent = Q(spent_until__gt=Now()) | Q(tokens_per_conversation__lte=_EVER_USED)
+    return Conversation.objects.filter(~Exists(Budget.objects.filter(is_spent)))
 
 
 def lease_within_budget(conversation: Conversation, until: datetime) -> str:
     """Lease the locked conversation's turn, or return why it may not have one."""
     conversation.lease_until = until
-    if _SURELY_WITHIN_BUDGET.filter(pk=conversation.pk).update(lease_until=until):
+    if update(conversation, ("lease_until",), among=_surely_within_budget):
         return ""
     if not (reason := spent_day() or _spent_conversation(conversation)):
         conversation.save(update_fields=["lease_until"])

@@ -5,7 +5,6 @@ from datetime import datetime
 from pathlib import Path
 
 import pytest
-from asgiref.sync import async_to_sync
 from django.core.management import CommandError, call_command
 from django.http import QueryDict
 from openpyxl import load_workbook
@@ -74,12 +73,9 @@ def test_a_download_reads_as_it_goes_and_says_when_it_is_abandoned(desk, write, 
         write("Hello")
     everything = Filter(QueryDict())
     export = downloads.prepare_export(everything, "jsonl", by=desk.remy)
-
-    async def read_two(chunks):
-        await anext(chunks), await anext(chunks)
-        await chunks.aclose()
-
-    async_to_sync(read_two)(downloads.download(export, everything))
+    chunks = downloads.download(export, everything)
+    next(chunks), next(chunks)
+    chunks.close()
     assert Export.objects.values_list("state", "done", "total").get() == ("stopped", 1, 3)
 
 
