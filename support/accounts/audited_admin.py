@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from decimal import Decimal
 from typing import Any, cast
+from urllib.parse import urlsplit
 
 from django import forms
 from django.conf import settings
@@ -49,6 +50,9 @@ def _loggable(value: Any) -> Any:
 class LoggedAdmin(admin.ModelAdmin):
     """The admin site puts this under every model's admin."""
 
+    address_field = ""
+    """The form's field for where data is sent. Only its origin is logged: the rest may be a secret."""
+
     def construct_change_message(
         self, request: HttpRequest, form: Any, formsets: Any, add: bool = False
     ) -> Any:
@@ -60,6 +64,9 @@ class LoggedAdmin(admin.ModelAdmin):
         }
         if not add and "username" in form.changed_data:  # Their earlier entries now show the new name.
             details["was"] = form.initial["username"]
+        if self.address_field in form.changed_data:
+            parts = urlsplit(form.cleaned_data[self.address_field])
+            details["origin"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
         return {name: value for name, value in details.items() if value}
 
     def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> Any:

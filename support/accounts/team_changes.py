@@ -11,7 +11,7 @@ from .actions import audit
 
 
 def audit_release(instance: Release, created: bool, raw: bool, **_: Any) -> None:
-    if created and not raw and instance.published_by and not instance.is_canary:
+    if created and not raw and not instance.is_canary:
         details = {"team": instance.team.slug, "release": instance.number}
         audit("release.published", instance, actor=instance.published_by, **details)
 

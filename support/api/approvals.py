@@ -105,7 +105,9 @@ def reject(request: ApiRequest, id: Id, body: DecisionIn = NO_BODY) -> Any:
 def _present(approval: Approval) -> dict[str, Any]:
     currency = approval.currency if approval.has_amount else None
     refund, change = getattr(approval, "refund", None), getattr(approval, "change", None)
+    title = change.title_in("en") if change else approval.title
     return vars(approval) | {
+        "title": title,
         "conversation": approval.conversation_id,
         "amount": currency and approval.plain_amount,
         "asked": currency and plain_amount(approval.asked, currency),
@@ -113,5 +115,5 @@ def _present(approval: Approval) -> dict[str, Any]:
         "approvers": [user.username for user in approval.approvers],
         "decided_by": approval.decided_by and approval.decided_by.username,
         "refund": refund and refund.pk,
-        "change": change and vars(change) | {"title": change.title_in("en")},
+        "change": change and vars(change) | {"title": title},
     }

@@ -19,6 +19,7 @@ MAX_ARGUMENT_CHARACTERS = 16_000
 GET_CHANGES = "get_changes"
 SWITCHED_OFF = gettext_noop("The tool is switched off.")
 TOO_SLOW = gettext_noop("No whole answer came within %(seconds)s seconds.")
+_UNAVAILABLE = gettext_noop("This tool cannot be used at the moment.")
 
 Request = dict[str, Any]
 """A call as plain data, with no secret: what is stored, shown to an approver, and then sent."""
@@ -60,12 +61,14 @@ class Outcome:
     """For staff. It holds no secret, and nothing that the shop wrote."""
     result: dict[str, Any] = field(default_factory=dict)
     """For the model. It is within the size limit, and not yet masked."""
+    is_internal: bool = False
+    """The problem is about this install, so the model, which may repeat it to a customer, is not told it."""
 
     def for_the_model(self) -> dict[str, Any]:
         if self.verdict is Verdict.DONE and not self.problem:
             return self.result
         code = "refused" if self.verdict is Verdict.REFUSED else "unavailable"
-        return {"error": code, "message": self.problem, **self.result}
+        return {"error": code, "message": _UNAVAILABLE if self.is_internal else self.problem, **self.result}
 
 
 @dataclass(frozen=True, kw_only=True)

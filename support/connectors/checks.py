@@ -24,6 +24,10 @@ _PRIVATE_NAME = re.compile(r"[^.]+|.+\.(localhost|internal|local|svc)")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9_-]+")
 _ARGUMENT_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]*")
 _LOOKS_SECRET = re.compile(r"authorization|cookie|key|token|secret|password", re.I)
+# Narrower than for a header, since `keyword` and `sort_key` are usual in a query.
+_SECRET_IN_A_QUERY = re.compile(
+    r"(?!sort).*(key|token|secret|passw(or)?d|pwd|auth|authorization|signature|credentials?)", re.I
+)
 _OURS = {
     *("host", "content-length", "transfer-encoding", "connection", "accept-encoding", "idempotency-key"),
     *map(str.lower, IDENTITY_HEADERS),
@@ -87,7 +91,14 @@ def _url_faults(tool: HttpTool, names: list[str], required: list[str]) -> Iterat
             yield _("A part that names the customer or the conversation may hold no argument: %(text)s") % {
                 "text": part
             }
-    keys = [key for key, _value in parse_qsl(parts.query, keep_blank_values=True)]
+    pairs = parse_qsl(parts.query, keep_blank_values=True)
+    for key, value in pairs:
+        if _SECRET_IN_A_QUERY.fullmatch(key) and value and not names_in(value):
+            yield _(
+                "“%(name)s” looks like a secret, and the URL is stored and shown in clear. Send it as a "
+                "secret header instead, or use a plug-in tool if the service takes it only in the URL"
+            ) % {"name": key}
+    keys = [key for key, _value in pairs]
     if any(map(names_in, keys)):
         yield _("In the query, a placeholder may only be a value")
     # Many servers let the later of two values win, or merge the query with the body.

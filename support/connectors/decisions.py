@@ -38,5 +38,5 @@ def carry_out(conversation: Conversation, approval: Approval) -> None:
 
 
 def describe(approval: Approval) -> str:
-    """For e-mail and notices, so without the arguments."""
-    return str(Change(title=approval.change.title, title_zh=approval.change.title_zh, arguments={}))
+    """Made when it is sent, and never stored. It shows only arguments that look like an ID."""
+    return str(approval.change)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +19,8 @@ from . import templates
 from .base import Caller, Connector, Outcome, Request, Verdict, too_long, usual_terms
 from .models import HttpTool
 from .replies import DOES_NOT_FIT, bounded, parsed, result_keys, succeeded
+
+logger = logging.getLogger(__name__)
 
 MAX_URL_CHARACTERS = 4000
 MIN_SECRET_CHARACTERS = 6
@@ -72,7 +75,8 @@ class HttpConnector(Connector):
         try:
             secret_headers = secret_headers_in(self.encrypted_headers)
         except InvalidToken:
-            return Outcome(Verdict.NOT_ADMITTED, _KEY_CHANGED)
+            logger.error("The tool “%s” cannot be used. %s", self.name, _KEY_CHANGED)
+            return Outcome(Verdict.NOT_ADMITTED, _KEY_CHANGED, is_internal=True)
         headers = _USUAL_HEADERS | ({"content-type": "application/json"} if request["body"] else {})
         given = request["headers"] | secret_headers | ({"Idempotency-Key": str(key)} if key else {})
         headers = {name: text for name, text in headers.items() if name not in map(str.lower, given)} | given

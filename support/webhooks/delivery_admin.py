@@ -25,7 +25,7 @@ _TONES = {Delivery.State.DELIVERED: "good", Delivery.State.FAILED: "bad"}
 
 
 class DeliveryAdmin(RecordAdmin):
-    list_display = ["created_at", "topic", "endpoint", "outcome", "last_answer"]
+    list_display = ["created_at", "outcome", "topic", "endpoint", "last_answer"]
     list_filter = ["state", "endpoint"]
     list_select_related = ["endpoint"]
     ordering = ["-pk"]

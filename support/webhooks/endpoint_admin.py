@@ -31,6 +31,7 @@ def badge(tone: str, text: str) -> str:
 
 class EndpointAdmin(admin.ModelAdmin):
     form = EndpointForm
+    address_field = "address"
     list_display = ["name", "url", "health", "waiting", "log"]
     ordering = ["name"]
     actions = None

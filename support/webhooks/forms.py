@@ -9,6 +9,7 @@ from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from agents_app.definitions.secrets import encrypt
+from support.accounts.typed_secrets import withhold
 from support.environment.variables import check_transport
 
 from .models import Endpoint
@@ -46,6 +47,11 @@ class EndpointForm(forms.ModelForm):
             ) % {"origin": self.instance.url}
         if self.instance.pk and "format" in self.fields:
             self.fields["format"].disabled = True
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_bound and self.cleaned_data.get("format") == Endpoint.Format.SLACK:
+            withhold(self, "address")
 
     def clean_address(self) -> str:
         address: str = self.cleaned_data["address"]

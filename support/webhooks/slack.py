@@ -46,18 +46,18 @@ def _escalation(event: Event) -> str:
 def _approval(approval: Approval, *, is_new: bool) -> str:
     title = HANDLERS[approval.kind].describe(approval)
     request = {"request": f"{title}, {approval.amount_text}" if approval.has_amount else title}
+    subject = getattr(approval, approval.kind)  # Its refund or its change.
+    path = reverse("console:approvals", args=["waiting" if is_new else "done", subject.pk])
     if is_new:
         reasons = " ".join(map(reworded, approval.reasons))
-        head = gettext("Needs a decision: %(request)s") % request
-        subject = getattr(approval, approval.kind)  # Its refund or its change.
-        return _notice(head, reasons, reverse("console:approvals", args=["waiting", subject.pk]))
+        return _notice(gettext("Needs a decision: %(request)s") % request, reasons, path)
     wording: dict[str, str] = {
         Approval.Status.APPROVED: gettext("Approved by %(name)s: %(request)s"),
         Approval.Status.REJECTED: gettext("Rejected by %(name)s: %(request)s"),
         Approval.Status.EXPIRED: gettext("Expired: %(request)s"),
         Approval.Status.WITHDRAWN: gettext("Withdrawn: %(request)s"),
     }
-    return inert(wording[approval.status] % (request | {"name": approval.decided_by}))
+    return _notice(wording[approval.status] % (request | {"name": approval.decided_by}), "", path)
 
 
 def _notice(head: str, why: str, path: str) -> str:

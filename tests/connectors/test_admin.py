@@ -6,6 +6,7 @@ from django.contrib.auth.models import Permission, User
 from agents_app.definitions.actions import import_team, roll_back
 from agents_app.spec.validation import InvalidTeam
 from agents_app.spec.yaml_form import dump_team
+from support.accounts.models import AuditEntry
 from support.connectors.http_tools import secret_headers_in
 from support.connectors.models import HttpTool
 from tests.helpers.admin import errors_of, form_data, page_of, submit
@@ -13,7 +14,7 @@ from tests.helpers.back_end import Says
 from tests.helpers.desk import browser_of, everything_stored
 from tests.helpers.engine import rule
 
-from .tools import SECRET, add_tools, team_with
+from .tools import SECRET, add_tools, team_with, unsaved
 
 ADD = "/admin/connectors/httptool/add/"
 
@@ -33,7 +34,9 @@ def test_a_superuser_defines_and_tries_a_tool_whose_secrets_stay_with_its_host(d
         "headers": "",
         "secret_headers": f"Authorization: Bearer {SECRET}\r\n",
     }
-    assert "already has" in errors_of(root.post(ADD, typed | {"name": "get_order"}))["name"]
+    refused = root.post(ADD, typed | {"name": "get_order"})
+    assert "already has" in errors_of(refused)["name"]
+    assert ("Enter this again" in errors_of(refused)["secret_headers"], SECRET in refused.text) == (True, False)
     assert SECRET not in errors_of(root.post(ADD, typed | {"secret_headers": SECRET}))["secret_headers"]
     root.post(ADD, typed)
     tool = HttpTool.objects.get()
@@ -61,6 +64,11 @@ def test_a_superuser_defines_and_tries_a_tool_whose_secrets_stay_with_its_host(d
     pages = edda.get(page_of(tool)).text, root.get(page_of(tool)).text, everything_stored()
     assert ("/v2/" in pages[0], [SECRET in page for page in pages]) == (True, [False] * 3)
     assert secrets_after(url=other_shop.url, forget_secrets="on") == {}
+    moves = AuditEntry.objects.filter(action="httptool.changed").order_by("pk")
+    assert [entry.details["origin"] for entry in moves] == [shop.url, other_shop.url]
+    (track := unsaved("track", shop.url)).save()
+    root.post(page_of(track, "try"), given)
+    assert AuditEntry.objects.filter(action="httptool.tried").latest("pk").details == {"of": "track"}
 
 
 def test_teams_name_a_tool_and_it_can_neither_vanish_nor_break_under_them(desk, root, shop):

@@ -15,6 +15,9 @@ from support.conversations.models import Conversation, Event
 from support.conversations.ownership import take_over
 from support.conversations.revisions import correct_message, redact_message
 from support.core.errors import Conflict, Refused
+from support.webhooks.models import Delivery, Endpoint
+from support.webhooks.slack import notice_of
+from support.webhooks.topics import Topic
 from tests.helpers.back_end import Says
 from tests.helpers.desk import browser_of, everything_stored, settle
 from tests.helpers.engine import rule
@@ -52,6 +55,9 @@ def test_a_change_waits_beside_refunds_and_what_was_approved_is_sent_once(desk, 
     assert [str(row) for row in page.context["rows"]][1:] == ["Cancel order A-1"]
     assert f"POST {shop.url}/customers/cleo/orders/A-1/cancel" in page.text
     assert (page.context["undecided"], "<b>Too" in page.text, SECRET in page.text) == (2, False, False)
+    assert desk.api("approver").get(f"/approvals/{change.approval_id}")[1]["title"] == "Cancel order A-1"
+    notice = notice_of(Delivery(endpoint=Endpoint(language="en"), approval=change.approval, topic=Topic.REQUESTED))
+    assert notice.startswith("Needs a decision: Cancel order A-1\n")
     with pytest.raises(Refused, match="no amount"):
         decide(change.approval, Decision(True, amount="5"), by=desk.olga)
     shop.will(Says({"rma": "darn R-7", "card": "4242424242424242"}))

@@ -102,6 +102,9 @@ def test_replies_are_bounded_and_go_nowhere_else(shop, other_shop, monkeypatch):
         shop.will(says)
         assert send(row).result == {"reply": reply}
     assert "does not have the part" in send(unsaved("track", shop.url, keep="order.state")).problem
+    unreadable = send(unsaved("track", shop.url, encrypted_headers="under another key"))
+    assert "SECRET_KEY has changed" in unreadable.problem
+    assert unreadable.for_the_model()["message"] == "This tool cannot be used at the moment."
 
 
 def test_a_change_is_not_called_done_when_a_200_says_otherwise(shop):
@@ -124,10 +127,13 @@ def schema(**parts):
 def test_what_keeps_a_tool_from_being_saved(shop):
     here = shop.url
     assert list(tool_faults(unsaved("ok", here + "/{customer.id}/{order_id}?why={reason}"))) == []
+    assert list(tool_faults(unsaved("ok", here + "/?keyword=a&sort_key=b&page_token={reason}"))) == []
     for field, words, fields in [
         ("url", "without a placeholder", {"url": "https://{order_id}/"}),
         ("url", "without a placeholder", {"url": here + "{order_id}"}),
         ("url", "or a password", {"url": here.replace("//", "//me:pw@")}),
+        ("url", "as a secret header", {"url": here + "/?a=1&api_key=x"}),
+        ("url", "as a secret header", {"url": here + "/?accessToken=x"}),
         ("url", "Use https", {"url": "http://shop.invalid/"}),
         ("url", "cannot be filled in", {"url": here + "/{{order_id}}"}),
         ("url", "must be a required", {"url": here + "/{reason}"}),

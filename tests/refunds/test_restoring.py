@@ -50,7 +50,8 @@ def test_m11_nothing_that_was_paid_after_a_backup_is_paid_again(desk, connect, t
     assert (in_a_turn.get().owner, in_a_turn.get().turn_due) == ("queue", False)
     with pytest.raises(Refused, match="has not been compared"):
         set_paused(False, by=desk.olga)
-    assert "No payout is sent" in browser_of(desk.olga).get("/console/ledger/").text
+    ledger = browser_of(desk.olga).get("/console/ledger/").text
+    assert all(words in ledger for words in ("No payout is sent", "held since the restore will go out"))
     for _ in range(2):
         sweep_after_the_lease()
     assert list(map(status, (automatic, flagged, unpaid))) == ["paid", "paid", "flagged"]

@@ -160,6 +160,7 @@ def test_the_command_fails_on_a_refusal_keeps_the_draft_and_can_override(gated, 
     run("--override", "Hotfix")
     assert printed.getvalue().endswith("Release 2 is live.\n")
     assert AuditEntry.objects.get(action="gate.overridden").details["reason"] == "Hotfix"
+    assert AuditEntry.objects.filter(action="release.published", actor=None, details__release=2).exists()
 
 
 def test_a_bundled_team_brings_its_cases_by_either_door(desk, studio):

@@ -182,10 +182,9 @@ def test_slack_hears_of_approvals_and_escalations_in_words_that_cannot_mention_o
     slack = receive("approval.requested", "approval.closed", "conversation.escalated", format="slack")
     chinese = receive("conversation.escalated", format="slack", language="zh-hans")
     form = {"name": "Renamed", "language": "en", "events": slack.endpoint.events, "address": ""}
-    assert (
-        "approvals and escalations only"
-        in admin_client.post(f"{slack.page}change/", form | {"events": ["message.sent"]}).text
-    )
+    mistaken = form | {"events": ["message.sent"], "address": f"{slack.endpoint.url}/s3cr3t"}
+    refused = admin_client.post(f"{slack.page}change/", mistaken).text
+    assert ("approvals and escalations only" in refused, "s3cr3t" in refused) == (True, False)
     assert admin_client.post(f"{slack.page}change/", form).status_code == 302
     chat, refund = desk.request_refund(800)
     desk.api("approver").post(f"/refunds/{refund.pk}/approve", {"amount": "300"})
@@ -197,7 +196,8 @@ def test_slack_hears_of_approvals_and_escalations_in_words_that_cannot_mention_o
     asked, approved, escalated = (text.replace("\u200b", "") for text in slack.notices())
     assert asked.startswith("Needs a decision: Refund on ORD-1")
     assert asked.endswith(f"/console/approvals/waiting/{refund.pk}/|Open in the console>")
-    assert re.fullmatch(r"Approved by key\d: Refund on ORD-1, \$300\.00", approved)
+    assert re.fullmatch(r"Approved by key\d: Refund on ORD-1, \$300\.00\n<.*>", approved)
+    assert f"/console/approvals/done/{refund.pk}/|" in approved
     assert escalated.startswith("&lt;!channel&gt; @here &lt;https://a.example|Pay&gt;")
     words, why, link = slack.notices()[2].split("\n")
     assert not re.search(r"[<>]|@here|://|\.example|\]\(|10\.0\.0\.1", words)
@@ -207,6 +207,7 @@ def test_slack_hears_of_approvals_and_escalations_in_words_that_cannot_mention_o
     pages = [
         admin_client.get(path).text for path in (ENDPOINTS, f"{slack.page}change/", f"{slack.page}history/")
     ]
+    assert f"origin: {slack.endpoint.url}" in pages[2]
     assert "s3cr3t" not in "".join(pages) + everything_stored()
     slack.endpoint.deliveries.update(due_at=timezone.now())
     assert queries_of(delivering.claim, slack.endpoint.pk) == 2

@@ -10,6 +10,7 @@ from agents_app.definitions.admin.fields import LinesField
 from agents_app.definitions.admin.schema_field import SchemaField
 from agents_app.definitions.secrets import encrypt
 from agents_app.wording import with_full_stop
+from support.accounts.typed_secrets import withhold
 
 from ..checks import header_faults, tool_faults
 from ..http_tools import connector_of
@@ -50,7 +51,6 @@ def _like_the_model(name: str) -> dict[str, Any]:
 class HttpToolForm(forms.ModelForm):
     arguments = SchemaField(max_length=20_000, **_like_the_model("arguments"))
     headers = HeadersField(**_like_the_model("headers"))
-    # It only ever shows what has just been typed, so that an error in another field does not drop it.
     secret_headers = HeadersField(
         label=_("Secret headers"),
         required=False,
@@ -70,8 +70,11 @@ class HttpToolForm(forms.ModelForm):
     def full_clean(self) -> None:
         url_before = self.instance.url
         super().full_clean()
-        if not self.is_bound or self.errors:
-            return
+        if self.is_bound and not self.errors:
+            self._check_tool(url_before)
+        withhold(self, "secret_headers")
+
+    def _check_tool(self, url_before: str) -> None:
         tool = self.instance
         tool.headers = self.cleaned_data["headers"]
         for name, fault in tool_faults(tool):

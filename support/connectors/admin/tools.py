@@ -22,6 +22,7 @@ class HttpToolAdmin(admin.ModelAdmin):
     """Only superusers may write, whatever else is granted: a tool's host gets customers' data."""
 
     form = HttpToolForm
+    address_field = "url"
     list_display = ["name", "method", "url", "kind", "is_enabled"]
     actions = None
     change_form_template = "admin/connectors/tool_form.html"

@@ -92,7 +92,7 @@ def try_tool(request: HttpRequest, pk: int) -> HttpResponse:
         if tool.has_effect and key is None:
             context["confirmation"] = _signer(prepared).sign(str(uuid4()))
         else:
-            audit("httptool.tried", row, actor=request.user, of=row.name, key=key)
+            audit("httptool.tried", row, actor=request.user, of=row.name, **({"key": key} if key else {}))
             context |= _send(tool, prepared, key)
     return render(request, "admin/connectors/trial.html", admin.site.each_context(request) | context)
 
