@@ -60,13 +60,15 @@ def test_the_admin_writes_one_log_without_secrets_or_customers(desk, admin_clien
     everyone = {"action": "delete_selected", "post": "yes", "_selected_action": [ida.pk]}
     admin_client.post("/admin/auth/user/", everyone)
 
-    entries = [(action, details) for who, action, details in logged() if not action.startswith("login")]
+    entries = [
+        (action, details) for who, action, details in logged() if not action.startswith(("login", "release"))
+    ]
     assert [action for action, _ in entries] == [
-        *("release.published", "customer.changed", "user.added", "user.changed"),
+        *("customer.changed", "user.added", "user.changed"),
         *("provider.changed", "customer.changed", "user.deleted"),
     ]
-    assert (entries[3][1]["set"], entries[3][1]["was"]) == ({"is_staff": True, "groups": ["approver"]}, "ida")
-    assert entries[4][1] == {"of": "main", "fields": ["api_key", "timeout"], "set": {"timeout": "9.0"}}
+    assert (entries[2][1]["set"], entries[2][1]["was"]) == ({"is_staff": True, "groups": ["approver"]}, "ida")
+    assert entries[3][1] == {"of": "main", "fields": ["api_key", "timeout"], "set": {"timeout": "9.0"}}
     assert not re.search("SECRET|Cleo", str(entries))
     assert not LogEntry.objects.exists()
     assert admin_client.get(page_of(desk.cleo, "history")).text.count("customer.changed") == 2

@@ -36,7 +36,10 @@ def test_a_superuser_defines_and_tries_a_tool_whose_secrets_stay_with_its_host(d
     }
     refused = root.post(ADD, typed | {"name": "get_order"})
     assert "already has" in errors_of(refused)["name"]
-    assert ("Enter this again" in errors_of(refused)["secret_headers"], SECRET in refused.text) == (True, False)
+    assert ("Enter this again" in errors_of(refused)["secret_headers"], SECRET in refused.text) == (
+        True,
+        False,
+    )
     assert SECRET not in errors_of(root.post(ADD, typed | {"secret_headers": SECRET}))["secret_headers"]
     root.post(ADD, typed)
     tool = HttpTool.objects.get()

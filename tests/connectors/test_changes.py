@@ -56,7 +56,9 @@ def test_a_change_waits_beside_refunds_and_what_was_approved_is_sent_once(desk, 
     assert f"POST {shop.url}/customers/cleo/orders/A-1/cancel" in page.text
     assert (page.context["undecided"], "<b>Too" in page.text, SECRET in page.text) == (2, False, False)
     assert desk.api("approver").get(f"/approvals/{change.approval_id}")[1]["title"] == "Cancel order A-1"
-    notice = notice_of(Delivery(endpoint=Endpoint(language="en"), approval=change.approval, topic=Topic.REQUESTED))
+    notice = notice_of(
+        Delivery(endpoint=Endpoint(language="en"), approval=change.approval, topic=Topic.REQUESTED)
+    )
     assert notice.startswith("Needs a decision: Cancel order A-1\n")
     with pytest.raises(Refused, match="no amount"):
         decide(change.approval, Decision(True, amount="5"), by=desk.olga)

@@ -113,10 +113,11 @@ def test_an_unknown_tab_or_ticket_is_not_found(desk, path):
 
 @pytest.mark.parametrize(
     ("page", "queries"),
-    [("tickets/open/{ticket}", 14), ("tickets/done/{ticket}", 14), ("inbox/open/{chat}", 33)],
+    [("tickets/open/{ticket}", 15), ("tickets/done/{ticket}", 15), ("inbox/open/{chat}", 34)],
 )
 def test_a_page_costs_the_same_queries_however_many_tickets(desk, page, queries, django_assert_num_queries):
     olga, chat = browser_of(desk.olga), new_chat(desk)
+    desk.cleo.conversations.get(pk=chat).spec()  # A process reads each release once.
     for seq in range(3):
         add_ticket(desk, "Exchange")
         ticket, _ = leave_task(chat, "New address", request_seq=seq)

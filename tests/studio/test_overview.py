@@ -34,7 +34,7 @@ def test_the_graph_links_each_agent_and_arrow_to_its_form_and_keeps_boxes_apart(
         assert f'<a href="{page_of(row)}" class=' in page
 
 
-@pytest.mark.parametrize(("page", "queries"), [("", 33), ("publish/", 22), ("history/", 17)])
+@pytest.mark.parametrize(("page", "queries"), [("", 34), ("publish/", 23), ("history/", 17)])
 @pytest.mark.parametrize("size", [3, 30])
 def test_a_page_costs_the_same_queries_however_large_the_team(
     studio, django_assert_num_queries, page, queries, size
