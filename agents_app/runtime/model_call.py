@@ -28,7 +28,7 @@ from .history import NOTE, to_json
 from .providers.base import Answer, ProviderError, Request
 from .replies import deliver
 from .reply_stream import ReplyStream, reply_text
-from .state import TurnState, current_turn
+from .state import Answered, TurnState, current_turn
 from .tool_calls import UNPARSED
 from .values import Delta, Discard, Escalation
 
@@ -54,6 +54,8 @@ class TurnModel(Model):
             await deliver(turn, heard.text, shown=heard.stream.released, is_final=not heard.has_calls)
         if turn.stop:
             raise turn.stop
+        if not heard.has_calls:
+            raise Answered  # The Runner would go over the whole team, for a result that nobody reads.
         return ModelResponse(output=heard.items, usage=Usage(), response_id=None)
 
     def stream_response(self, *args: Any, **kwargs: Any) -> Any:

@@ -23,7 +23,7 @@ class Halt(Exception):
 
 
 class Answered(Halt):
-    """The agent has given its structured reply."""
+    """The agent has given its reply."""
 
 
 @dataclass

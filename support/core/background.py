@@ -42,6 +42,6 @@ def _deliver(task: str, key: str, asked_at: float) -> None:
         import_string(task).apply([key])
         return
     try:
-        app.send_task(task, [key], ignore_result=True)
+        app.send_task(task, [key], ignore_result=True, declare=[])  # A Redis list needs no declaring.
     except Exception as error:
         logger.warning("The broker is unreachable, so work waits for the sweeper: %s", error)

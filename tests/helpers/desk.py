@@ -14,6 +14,7 @@ from agents_app.definitions.drafts import write_draft
 from agents_app.definitions.models import Provider, Team
 from agents_app.spec.yaml_form import read_team
 from support.accounts.actions import create_api_key
+from support.accounts.models import AuditEntry
 from support.conversations.actions import open_conversation
 from support.conversations.models import Conversation, Customer
 from support.conversations.tokens import socket_path
@@ -66,6 +67,7 @@ def published_shop():
         go_live(team, SHOP, by=None)
         models = [model for model in apps.get_app_config("definitions").get_models() if model is not Provider]
         _shop_rows.update({model: list(model.objects.values()) for model in models})
+        _shop_rows[AuditEntry] = list(AuditEntry.objects.filter(action="release.published").values())
     return Team.objects.select_related("live_release").get(slug=SHOP.slug)
 
 

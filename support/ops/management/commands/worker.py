@@ -1,3 +1,4 @@
+import os
 from typing import Any
 
 from django.conf import settings
@@ -46,6 +47,7 @@ class Command(ServiceCommand):
     def _work(self) -> None:
         connection.close()
         autodiscover_modules("tasks")
+        os.environ["CELERY_SKIP_CHECKS"] = "1"  # They would load every page and the API, which no task needs.
         worker = app.Worker(
             pool="threads",
             concurrency=settings.CONCURRENT_TASKS,
