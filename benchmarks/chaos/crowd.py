@@ -9,10 +9,10 @@ AT_ONCE = 60
 class Crowd:
     """Its threads are daemons, so that an interrupted run need not wait for them to give up."""
 
-    def __init__(self) -> None:
+    def __init__(self, at_once: int = AT_ONCE) -> None:
         self._errors: list[Exception] = []
         self._threads: list[threading.Thread] = []
-        self._room = threading.Semaphore(AT_ONCE)
+        self._room = threading.Semaphore(at_once)
 
     @property
     def finished(self) -> int:

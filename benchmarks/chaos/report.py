@@ -1,3 +1,4 @@
+import os
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -18,11 +19,14 @@ def print_report(
     seconds: Mapping[str, Sequence[float]],
     problems: Mapping[str, Sequence[str]],
 ) -> None:
-    _print_table("Faults", faults)
-    _print_table("Outcomes", outcomes)
+    print_table("Faults", faults)
+    print_table("Outcomes", outcomes)
+    seconds = {**seconds, "the whole run": [time.monotonic() - _start]}
     spreads = {what: f"{median(times):.1f} / {max(times):.1f}" for what, times in seconds.items() if times}
-    _print_table("Seconds, median / longest", spreads)
-    _print_table("Problems", {kind: len(found) for kind, found in problems.items()})
+    print_table("Seconds, median / longest", spreads)
+    load = " ".join(f"{each:.1f}" for each in os.getloadavg())
+    print_table("Machine", {"load average over 1, 5 and 15 minutes": load})
+    print_table("Problems", {kind: len(found) for kind, found in problems.items()})
     print()
     for kind, found in problems.items():
         for example in found[:EXAMPLES]:
@@ -30,7 +34,8 @@ def print_report(
     print("Failed." if any(problems.values()) else "Passed.")
 
 
-def _print_table(title: str, rows: Mapping[str, object]) -> None:
-    print(f"\n{title}")
+def print_table(title: str, rows: Mapping[str, object]) -> None:
+    if rows:
+        print(f"\n{title}")
     for name, value in rows.items():
         print(f"  {name:<56}{value:>14}")

@@ -1,3 +1,4 @@
+import signal
 import threading
 import time
 from collections.abc import Callable
@@ -20,12 +21,16 @@ class Supervised:
     def is_up(self) -> bool:
         return self._process is not self._killed and self._process.poll() is None and self._has_started()
 
-    def kill(self) -> bool:
-        """Send SIGKILL if it is up, and say whether it was."""
+    @property
+    def current(self) -> Popen:
+        return self._process
+
+    def kill(self, how: signal.Signals = signal.SIGKILL) -> bool:
+        """Send the signal if it is up, and say whether it was."""
         with self._lock:
             if was_up := self.is_up:
                 self._killed = self._process
-                self._process.kill()
+                self._process.send_signal(how)
             return was_up
 
     def stop_restarting(self) -> None:

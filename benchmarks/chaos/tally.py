@@ -15,5 +15,5 @@ class Tally:
         with self._lock:
             self.counts[kind] += 1
 
-    def never_fired(self) -> list[str]:
-        return [kind for kind, count in self.counts.items() if not count]
+    def problems(self) -> dict[str, list[str]]:
+        return {"faults that never fired": [kind for kind, count in self.counts.items() if not count]}

@@ -4,7 +4,7 @@ import time
 from functools import partial
 
 from ..caller import Caller
-from ..chat import Chat, Frame
+from ..chat import Chat, Frame, new_message
 from ..crowd import all_at_once
 from ..waiting import GaveUp
 from .evidence import Request
@@ -38,7 +38,7 @@ class Visit:
             self.request.heard = [each["refund_status"] for each in self._chat.frames if "refund" in each]
 
     def _ask(self, chat: Chat) -> None:
-        chat.say(wish(self.case.order, self.case.amount))
+        chat.say(new_message(wish(self.case.order, self.case.amount)))
         acknowledged_at = time.monotonic()
         news = chat.until("the desk's answer", lambda frame: "refund" in frame or _ends_turn(frame))
         self.seconds_to_answer = time.monotonic() - acknowledged_at

@@ -41,7 +41,7 @@ class Refunds:
 
     def open(self, *, is_control: bool) -> None:
         install, gateway, password = self.cluster.install, self._gateway, secrets.token_hex()
-        api = Caller(install.url, install.set_up_shop(self._orders()).key)
+        api = Caller(install.url, key=install.set_up_shop(self._orders()).key)
         set_up = [sys.executable, "-m", f"{__package__}.set_up", password]
         subprocess.run(set_up, env=install.environment, check=True)
         program = {"program": (sys.executable, "-m", f"{__package__}.blind_worker")} if is_control else {}
