@@ -64,7 +64,7 @@ class ChatConsumer(Consumer):
         try:
             if is_foreign_page(self.scope) and not await in_database(is_listed, self.scope):
                 return await self._turn_away(4403, _unlisted())
-            await self.catch_up()
+            await self._replay()
         except DatabaseError as error:
             logger.warning("A chat could not be read: %s", error)
             return await self.close(1013)  # The client tries again.
@@ -148,6 +148,12 @@ class ChatConsumer(Consumer):
             await self._send_frames(frames)
 
     async def catch_up(self) -> None:
+        try:
+            await self._replay()
+        except DatabaseError as error:
+            logger.warning("A chat could not be read, and will be tried again: %s", error)
+
+    async def _replay(self) -> None:
         async with self._sending:
             while not self.is_closing:
                 try:

@@ -11,6 +11,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import Error as DatabaseError
 from django.http import Http404
 from django.utils import translation
+from uvicorn.protocols.utils import ClientDisconnected
 
 from support.accounts.actions import display_name
 from support.conversations.notices import STAFF_GROUP, TYPING_SECONDS, announce_typing, group_of
@@ -85,6 +86,8 @@ class ConsoleConsumer(Consumer):
                 await asyncio.sleep(REST_SECONDS)
                 with suppress(TimeoutError):
                     await asyncio.wait_for(self._woken.wait(), max(0, self._look_at - time.monotonic()))
+        except ClientDisconnected:
+            pass
         except (PermissionDenied, Http404):
             await self.close(4403)
         except Exception as error:

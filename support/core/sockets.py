@@ -10,6 +10,7 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
+from uvicorn.protocols.utils import ClientDisconnected
 
 from .push import Notice, listen, stop_listening
 from .sessions import user_of
@@ -33,6 +34,8 @@ class Consumer(AsyncWebsocketConsumer):
                 with suppress(StopConsumer):
                     await self._handle_all(receive)
                 notices.cancel()
+        except* ClientDisconnected:  # The server expects it, but not inside a group.
+            pass
         finally:
             self.stop_tasks()
             for group in self.joined:

@@ -2,6 +2,7 @@
 
 import secrets
 from dataclasses import dataclass
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -84,7 +85,9 @@ def postgresql(url: str) -> dict[str, Any]:
         database: dict[str, Any] = environ.Env.db_url_config(url)
     except ValueError:
         raise ImproperlyConfigured("DATABASE_URL is malformed. Percent-encode its password.") from None
-    options = {"connect_timeout": 5, "pool": {"min_size": 2, "max_size": 10, "timeout": 10}}
+    # The pool's delay between attempts doubles, which would nearly double an outage too. So it starts afresh.
+    retrying = {"reconnect_timeout": 2, "reconnect_failed": methodcaller("check")}
+    options = {"connect_timeout": 5, "pool": {"min_size": 2, "max_size": 10, "timeout": 10, **retrying}}
     return database | {"ENGINE": "support.core.postgresql", "OPTIONS": options | database.get("OPTIONS", {})}
 
 

@@ -10,6 +10,7 @@ from django.core.exceptions import PermissionDenied
 from django.template.loader import render_to_string
 from django.utils import translation
 from django.utils.translation import gettext_lazy as _
+from uvicorn.protocols.utils import ClientDisconnected
 
 from agents_app.definitions.models import Team
 from agents_app.runtime.values import Delta, Discard, Entry, Kind, ModelInput, Output, Step
@@ -87,6 +88,8 @@ class PlaygroundConsumer(Consumer):
             async for output in playground.say(text):
                 await self._show_progress()
                 await self._show_output(output)
+        except ClientDisconnected:
+            pass
         except (PermissionDenied, Team.DoesNotExist):
             await self.close(4403)
         except (Refused, InvalidTeam) as refusal:
