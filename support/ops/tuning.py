@@ -2,7 +2,8 @@ import gc
 
 
 def collect_less_often() -> None:
-    gc.set_threshold(20_000, 20, 20)
+    # The older generations must still come soon, or dead sockets and pages pile up there for hours.
+    gc.set_threshold(20_000, 1, 5)
 
 
 def calm_the_collector() -> None:
