@@ -1,6 +1,7 @@
 """A customer's client, which reconnects and resends as docs/api.md says."""
 
 import json
+import logging
 import socket
 import time
 from collections.abc import Callable
@@ -18,6 +19,8 @@ from .waiting import tries
 Frame = dict[str, Any]
 
 RESEND_SECONDS = 3
+
+logging.getLogger("websockets.client").setLevel(logging.CRITICAL)  # It may call a drop an internal error.
 
 
 def new_message(text: str) -> Frame:
@@ -58,6 +61,7 @@ class Chat:
 
     def catch_up(self) -> None:
         """Come back for whatever was said meanwhile. A replay ends with a status."""
+        self.leave()  # An open socket may hold an earlier status, unread.
         self._url = self._shop.send("POST", f"/api/v1/conversations/{self.id}/socket").json()["socket_url"]
         self.frames = [frame for frame in self.frames if frame["type"] != "status"]
         self.until("the replay", lambda frame: frame["type"] == "status")

@@ -1,18 +1,39 @@
-from benchmarks.chaos.logs import unexplained_tracebacks
+"""These read what the product's own formatter writes, so that a change to it cannot blind the scan."""
 
-OUTAGE = "django.db.utils.OperationalError: consuming input failed: server closed the connection unexpectedly"
-DEADLOCK = "django.db.utils.OperationalError: deadlock detected"
+import logging
+
+from django.db import OperationalError
+
+from benchmarks.chaos.logs import complaints, unexplained_tracebacks
+from support.ops.logs import TextLines
+
+OUTAGE = "consuming input failed: server closed the connection unexpectedly"
 
 
-def record(*exceptions):
-    chain = [f'Traceback (most recent call last):\n  File "a.py"\n    a()\n{each}\n' for each in exceptions]
-    return "2027-01-02 15:29:51,611 ERROR a: b\n" + "\nDuring handling, another occurred:\n\n".join(chain)
+def record(*errors):
+    """The errors are a chain, of which the last got away."""
+    cause = None
+    for error in errors:
+        try:
+            raise error from cause
+        except Exception as raised:
+            cause = raised
+    exc_info = cause and (type(cause), cause, cause.__traceback__)
+    return TextLines().format(logging.LogRecord("a", logging.ERROR, "", 1, "b", (), exc_info)) + "\n"
 
 
 def test_a_lost_connection_is_explained_and_a_deadlock_is_not():
-    log = record(DEADLOCK) + record(OUTAGE) + record(DEADLOCK)
-    assert unexplained_tracebacks(log) == [f"2 × {DEADLOCK}"]
+    texts = "deadlock detected", OUTAGE, "deadlock detected"
+    log = "".join(record(OperationalError(text)) for text in texts)
+    assert unexplained_tracebacks(log) == ["2 × django.db.utils.OperationalError: deadlock detected"]
 
 
 def test_a_bug_in_handling_an_outage_is_not_explained_by_it():
-    assert unexplained_tracebacks(record(OUTAGE, "KeyError: 1")) == ["1 × KeyError: 1"]
+    log = record(OperationalError(OUTAGE), KeyError(1)) + record(
+        ExceptionGroup("", [OperationalError(OUTAGE)])
+    )
+    assert unexplained_tracebacks(log) == ["1 × KeyError", "1 × ExceptionGroup"]
+
+
+def test_a_calm_run_counts_every_complaint():
+    assert complaints(f"Serving.\n{record()}{record(KeyError(1))}") == ["2 × ERROR a: b"]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from typing import NamedTuple
 
 from .words import call_in, reply, tags_in
@@ -68,7 +69,7 @@ def misanswered(chat: Evidence) -> Iterator[str]:
         elif line.kind == "agent":
             if not tags or line.text != "".join(reply(call_in(line.text), tags)):
                 yield f"line {line.seq} is not one whole reply: {line.text}"
-            waiting = [tag for tag in waiting if tag in tags or tag not in with_people]
+            waiting = list(dropwhile((with_people - set(tags)).__contains__, waiting))
             if tags != waiting[: len(tags)]:
                 yield f"line {line.seq} answers {tags}, when {waiting} were waiting"
             waiting, with_people = [tag for tag in waiting if tag not in tags], set()
