@@ -3,6 +3,7 @@
 python -m benchmarks.pages [--production]
 """
 
+import math
 import subprocess
 import sys
 import time
@@ -19,14 +20,17 @@ SIZES = {"small": (100, 20), "large": (100_000, 2000)}  # Conversations, and mes
 REPEATS = 20
 
 
-def median_ms(action: Callable[[], object], repeats: int = REPEATS) -> int:
+def percentile_ms(share: float, action: Callable[[], object], repeats: int = REPEATS) -> int:
     def once() -> float:
         start = time.perf_counter()
         action()
         return time.perf_counter() - start
 
     once()
-    return round(sorted(once() for _ in range(repeats))[repeats // 2] * 1000)
+    return round(sorted(once() for _ in range(repeats))[math.ceil(share * repeats) - 1] * 1000)
+
+
+median_ms, p95_ms = partial(percentile_ms, 0.5), partial(percentile_ms, 0.95)
 
 
 def get(url: str, headers: dict[str, str]) -> None:
@@ -85,30 +89,37 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
             "Admin: refunds": "/admin/refunds/refund/",
             "Chat page": "/chat/",
             "API: a page of events": f"/api/v1/conversations/{chat}/events",
-            "API: a page of refunds": "/api/v1/refunds",
+            "API: a page of messages": f"/api/v1/conversations/{chat}/messages",
+            **{
+                f"API: a page of {rows}": f"/api/v1/{rows}"
+                for rows in ("conversations", "customers", "orders", "refunds", "approvals")
+            },
+            "API: the queue": "/api/v1/conversations?owner=queue",
+            "API: a customer by e-mail": "/api/v1/customers?email=nobody@example.com",
+            "Admin: the first page": "/admin/",
         }
-        times = {name: median_ms(partial(get, install.url + path, headers)) for name, path in pages.items()}
+        times = {name: p95_ms(partial(get, install.url + path, headers)) for name, path in pages.items()}
         for form in ("csv", "xlsx"):
             export = partial(get, f"{install.url}/console/ledger/export/?format={form}", headers)
-            times[f"The whole ledger as {form}"] = median_ms(export, 3)
-        times["API: open a conversation"] = median_ms(
+            times[f"The whole ledger as {form}"] = p95_ms(export, 3)
+        times["API: open a conversation"] = p95_ms(
             partial(api.post, "/conversations", {"customer": {"external_id": "cleo"}})
         )
         socket_url = api.post(f"/conversations/{chat}/socket")[1]["socket_url"]
-        times["Socket: replay the long chat"] = median_ms(partial(replay, socket_url))
+        times["Socket: replay the long chat"] = p95_ms(partial(replay, socket_url))
         model.will(*[answer("Yes.")] * (REPEATS + 1))
         calls = count()  # The same message again would meet the rule against spam.
         socket = Chat(f"{socket_url}&after={messages}")
         stack.callback(socket.close)
-        times["Socket: a one-call turn in the long chat"] = median_ms(
+        times["Socket: a one-call turn in the long chat"] = p95_ms(
             lambda: socket.ask(f"Are you there, {next(calls)}?")
         )
         flagged: list[tuple[Chat, str]] = []
-        times["A new chat that asks for a refund"] = median_ms(
+        times["A new chat that asks for a refund"] = p95_ms(
             lambda: flagged.append(flagged_refund(stack, api, model))
         )
         waiting = iter(flagged)
-        times["An approval, until the customer's socket has it"] = median_ms(
+        times["An approval, until the customer's socket has it"] = p95_ms(
             lambda: approve(api, *next(waiting))
         )
         return times
@@ -116,6 +127,6 @@ def measure(production: bool, conversations: int, messages: int) -> dict[str, in
 
 if __name__ == "__main__":
     columns = {name: measure("--production" in sys.argv, *size) for name, size in SIZES.items()}
-    print(f"| Median ms | {' | '.join(columns)} |")
+    print(f"| p95 ms | {' | '.join(columns)} |")
     for row in columns["small"]:
         print(f"| {row} | {' | '.join(str(column[row]) for column in columns.values())} |")
