@@ -1,3 +1,4 @@
+import gc
 import re
 import shutil
 import threading
@@ -21,7 +22,6 @@ from agents_app.runtime.rehearsal import model as rehearsal_model
 from support.accounts.sealing import unsealed
 from support.environment.services import read_services
 from support.ops import housekeeping, server
-from support.ops.tuning import calm_the_collector
 from tests.helpers.desk import Desk, settle
 from tests.helpers.install import Install
 from tests.helpers.mailbox import Mailbox
@@ -106,7 +106,7 @@ def live_url(django_db_setup, django_db_blocker):
     thread = threading.Thread(target=web.run, args=[[listener]], daemon=True)
     thread.start()
     eventually(lambda: web.started, 30)
-    calm_the_collector()
+    gc.freeze()
     yield server.address_of(listener)
     with django_db_blocker.unblock():  # It signs off in the database.
         web.should_exit = True

@@ -1,6 +1,7 @@
 """The README's tour, in Chromium, on `switchboard demo` and its rehearsal model."""
 
 import re
+import stat
 
 from playwright.sync_api import expect
 
@@ -12,6 +13,7 @@ def say(chat, text):
 
 def test_the_tour(install, open_page):
     printed = install.serve("demo").log.read_text()
+    assert {stat.S_IMODE(path.stat().st_mode) for path in (install.folder / "home").iterdir()} == {0o600}
     urls = dict(re.findall(r"(Chat|Console|Admin) +(http\S+)", printed))
     staff = open_page(urls["Console"])
     staff.get_by_label("Username").fill("admin")

@@ -6,6 +6,8 @@ import sys
 from itertools import count
 from pathlib import Path
 
+from django.db import connection
+
 from .clients import Api, fetch
 from .services import eventually, free_port
 
@@ -23,6 +25,13 @@ class Install:
         self._log_numbers = count()  # Several threads may start processes.
         self.url = f"http://127.0.0.1:{self.port}"
         self.environment = os.environ | {"SWITCHBOARD_HOME": str(folder / "home")} | environment
+
+    def start_migrated(self):
+        """With a copy of the tests' own empty database, where that is SQLite. The tour starts with none."""
+        if connection.vendor == "sqlite":
+            (self.folder / "home").mkdir()
+            (file := self.folder / "home" / "switchboard.sqlite3").touch(0o600)
+            connection.cursor().execute("VACUUM INTO %s", [str(file)])
 
     def run(self, *arguments, check=True, **environment):
         done = subprocess.run(

@@ -51,7 +51,9 @@ def test_a_port_in_use_is_named(install, command):
         assert f"Port {port} is in use" in install.run(command, "--port", str(port), check=False).stderr
 
 
+@pytest.mark.usefixtures("transactional_db")
 def test_a_real_embedded_install_from_its_first_command_to_a_restart(install, model, pytestconfig):
+    install.start_migrated()
     api = install.set_up_shop(ORDERS.replace("ORD-2", "单-2"))
     in_any_locale = install.environment | {"PYTHONIOENCODING": "ascii"}
     manage = [sys.executable, pytestconfig.rootpath / "manage.py"]
