@@ -61,7 +61,7 @@ class Replay:
         waiting = self.api.get(f"/approvals?status=waiting&conversation={chat.id}")[1]["results"]
         self.check(
             "turns with the right approvals waiting",
-            [row["title"] for row in waiting],
+            [row["change"]["tool"] for row in waiting],
             [call.name for call in changes],
         )
         for approval, call in zip(waiting, changes, strict=False):
