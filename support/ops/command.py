@@ -12,8 +12,7 @@ from agents_app.definitions.actions import add_environment_provider
 from agents_app.definitions.models import Team
 from agents_app.spec.validation import InvalidTeam
 from support.core.errors import Refused
-
-from .health import redis_problem
+from support.monitoring.services import redis_problem
 
 
 def check_connection() -> None:

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_safe
 from support.monitoring.scraping import metrics
 from support.monitoring.services import redis_problem
 
-__all__ = ["Probes", "healthz", "redis_problem"]
 View = Callable[[HttpRequest], HttpResponse]
 
 

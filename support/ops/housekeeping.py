@@ -47,11 +47,6 @@ SWEEPS = (
 )
 
 
-def sweep() -> None:
-    for each in SWEEPS:
-        each()
-
-
 @contextmanager
 def housekeeping() -> Iterator[None]:
     stop = threading.Event()

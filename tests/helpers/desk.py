@@ -19,6 +19,7 @@ from support.conversations.actions import open_conversation
 from support.conversations.models import Conversation, Customer
 from support.conversations.tokens import socket_path
 from support.core.background import wait_until_idle
+from support.ops.housekeeping import SWEEPS
 from support.orders.models import Order
 from support.refunds.models import Refund, RefundPolicy
 
@@ -48,6 +49,12 @@ def add_order(customer, number, total=1000_00, **fields):
 
 def everything_stored():
     return "\n".join(str(list(model.objects.values())) for model in apps.get_models())
+
+
+def sweep():
+    """One round of housekeeping, in which an error fails the test."""
+    for each in SWEEPS:
+        each()
 
 
 def settle():

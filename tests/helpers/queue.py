@@ -3,7 +3,7 @@
 from support.conversations.models import Conversation
 from support.conversations.wishes import request_person
 from support.desk.models import DeskSettings
-from support.ops.housekeeping import sweep
+from tests.helpers.desk import sweep
 
 from .desk import browser_of, settle
 

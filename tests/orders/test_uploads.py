@@ -10,11 +10,10 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from support.accounts.models import AuditEntry
-from support.ops.housekeeping import sweep
 from support.orders import attempts, storing, uploads
 from support.orders.models import FilePart, Order, OrderImport
 from tests.helpers.clients import fetch
-from tests.helpers.desk import browser_of, settle, staff
+from tests.helpers.desk import browser_of, settle, staff, sweep
 
 from .files import orders_csv, shopify_csv
 

@@ -10,11 +10,10 @@ from django.utils import timezone
 from support.approvals.actions import Decision
 from support.conversations.actions import open_conversation
 from support.conversations.log import lock_conversation
-from support.ops.housekeeping import sweep
 from support.orders.models import Order
 from support.refunds import requests
 from support.refunds.models import Refund, RefundPolicy
-from tests.helpers.desk import settle
+from tests.helpers.desk import settle, sweep
 
 APPROVE, REJECT = Decision(approve=True), Decision(approve=False)
 

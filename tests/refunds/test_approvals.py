@@ -7,9 +7,8 @@ from support.accounts.models import AuditEntry
 from support.approvals.actions import Decision, decide
 from support.approvals.models import Approval, ApproverLimit
 from support.core.errors import Conflict, Refused
-from support.ops.housekeeping import sweep
 from support.refunds.models import Refund
-from tests.helpers.desk import add_order, browser_of, settle, staff
+from tests.helpers.desk import add_order, browser_of, settle, staff, sweep
 from tests.helpers.provider import call
 from tests.helpers.provider import refund as asks_for
 

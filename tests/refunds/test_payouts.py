@@ -8,7 +8,6 @@ from django.db import connection, transaction
 from support.approvals.actions import decide
 from support.conversations.models import Conversation
 from support.core.errors import Conflict, Refused
-from support.ops.housekeeping import sweep
 from support.orders.models import Order
 from support.orders.stored import stored_orders
 from support.refunds import actions, ledger, payout
@@ -16,7 +15,7 @@ from support.refunds.balance import refundable
 from support.refunds.gateways.base import Declined
 from support.refunds.models import Refund
 from tests.helpers.clients import fetch
-from tests.helpers.desk import browser_of, settle
+from tests.helpers.desk import browser_of, settle, sweep
 from tests.helpers.fake_gateway import Fault
 from tests.helpers.services import eventually
 

@@ -8,12 +8,11 @@ from django.core.management import CommandError, call_command
 from openpyxl import load_workbook
 
 from support.approvals.actions import Decision, decide
-from support.ops.housekeeping import sweep
 from support.orders.models import Order
 from support.refunds import actions
 from support.refunds.models import Difference, Reconciliation, Refund
 from support.refunds.reconciling import stuck_refunds
-from tests.helpers.desk import browser_of, settle
+from tests.helpers.desk import browser_of, settle, sweep
 from tests.helpers.fake_gateway import Fault
 
 from .ledger import ago, raise_by_hand, reasons, request, status

@@ -9,7 +9,6 @@ from support.conversations.models import Conversation, Customer
 from support.conversations.ownership import take_over
 from support.conversations.revisions import redact_message
 from support.conversations.wishes import end_chat, rate, request_person
-from support.ops.housekeeping import sweep
 from support.review import summaries, sweeping
 from support.review.actions import current_summary, mark_reviewed, mark_unreviewed
 from support.review.deriving import derive
@@ -17,7 +16,7 @@ from support.review.filters import Filter
 from support.review.models import PERSON, SearchText, Summary
 from support.review.sweeping import Sweeper, backlog, catch_up, summarize_recent
 from support.turns.models import Turn
-from tests.helpers.desk import settle
+from tests.helpers.desk import settle, sweep
 from tests.helpers.provider import call, hand_off
 
 

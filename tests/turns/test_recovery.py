@@ -5,12 +5,11 @@ from django.utils import timezone
 from agents_app.definitions.actions import publish_team
 from agents_app.definitions.models import Agent
 from support.core import background
-from support.ops.housekeeping import sweep
 from support.refunds.models import Refund
 from support.turns import lease
 from support.turns.heartbeat import beat
 from support.turns.models import Turn
-from tests.helpers.desk import settle
+from tests.helpers.desk import settle, sweep
 from tests.helpers.provider import answer, hand_off, refund
 from tests.helpers.services import eventually
 

@@ -7,9 +7,9 @@ from django.db import connection
 from django.utils.module_loading import autodiscover_modules
 
 from support.celery import app
+from support.monitoring.services import redis_problem
 from support.monitoring.workers import heartbeat, is_one_alive_here
 from support.ops.command import ServiceCommand, check_connection
-from support.ops.health import redis_problem
 from support.ops.housekeeping import housekeeping
 from support.ops.tuning import calm_the_collector
 
